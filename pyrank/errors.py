@@ -1,0 +1,50 @@
+"""The errors that pyrank raises on purpose. Each message names its cause."""
+
+__all__ = [
+    "CorruptIndexError",
+    "DuplicateIdError",
+    "IndexLockedError",
+    "InputError",
+    "LimitError",
+    "MissingExtraError",
+    "ModelError",
+    "PyrankError",
+]
+
+
+class PyrankError(Exception):
+    """The base of them all. The command line prints its message, with no traceback."""
+
+
+class InputError(PyrankError, ValueError):
+    """A file, document, query or setting that cannot be used as given."""
+
+
+class LimitError(InputError):
+    """Input past one of the limits in `pyrank.limits`."""
+
+
+class DuplicateIdError(InputError):
+    """Two documents share an id."""
+
+
+class ModelError(PyrankError, ValueError):
+    """A ranking model or score function gave something that is not a score."""
+
+
+class CorruptIndexError(PyrankError):
+    """A file of the index is missing, truncated or altered."""
+
+
+class IndexLockedError(PyrankError):
+    """Another writer holds the index."""
+
+
+class MissingExtraError(PyrankError, ImportError):
+    """A feature needs a package that is installed with an extra."""
+
+
+def missing_extra(feature: str, extra: str) -> MissingExtraError:
+    return MissingExtraError(
+        f"{feature} needs the '{extra}' extra. In pyrank's folder, run: pip install '.[{extra}]'"
+    )

@@ -1,0 +1,19 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+# Seeded, and with no deadline, since the first example may compile the kernels.
+settings.register_profile(
+    "pyrank", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("pyrank")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public test data that lies beside the checkout."""
+    folder = Path(__file__).resolve().parents[2] / "shared"
+    if not (folder / "collections").is_dir():
+        pytest.skip("the public test data in ../shared is absent")
+    return folder
