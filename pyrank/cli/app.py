@@ -1,0 +1,18 @@
+"""The list of commands."""
+
+import typer
+
+from pyrank.cli.options import VersionOption
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.callback()
+def pyrank(version: VersionOption = False) -> None:
+    """Index documents, search them, and compare ranking models."""
