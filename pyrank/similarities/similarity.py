@@ -1,10 +1,12 @@
 """The contract of a ranking model."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
 from pyrank.arrays import Floats
+from pyrank.similarities.parameterized import Parameterized
 from pyrank.statistics import (
     CollectionStatistics,
     DocumentStatistics,
@@ -14,11 +16,11 @@ from pyrank.statistics import (
 )
 
 
-class Similarity(ABC):
+class Similarity(Parameterized, ABC):
     """A ranking model: an immutable value, usually a frozen dataclass, with one formula.
 
     Only `score` must be written. The other methods are hooks for models that need more, and each
-    costs nothing until it is overridden.
+    costs nothing until it is overridden. The dataclass's fields are the model's parameters.
     """
 
     @abstractmethod
@@ -77,7 +79,9 @@ class Similarity(ABC):
     def uses(self, hook: str) -> bool:
         """Whether a hook is overridden, or `score` asks for `document` or `query`."""
         if hook in ("document", "query"):
-            import inspect
-
             return hook in inspect.signature(self.score).parameters
-        return getattr(type(self), hook) is not getattr(Similarity, hook)
+        return self.overrides(hook, Similarity)
+
+    def overrides(self, method: str, base: type["Similarity"]) -> bool:
+        """Whether this model's class replaces the method that `base` has."""
+        return getattr(type(self), method) is not getattr(base, method)
