@@ -1,10 +1,11 @@
 """From a spec, such as `bm25:k1=0.9` or `my_models.py:Pivoted`, to a model."""
 
 import re
+import warnings
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
-from pyrank import similarities
+import pyrank.similarities as similarities
 from pyrank.errors import InputError
 from pyrank.models.user_code import class_in_file, class_in_module
 from pyrank.similarities import Similarity
@@ -44,7 +45,13 @@ _CLASS_SPEC = re.compile(
 
 def available_models() -> dict[str, type[Similarity]]:
     """The built-in models by name, then those that installed packages register."""
-    return BUILT_IN | {name: _load_entry_point(entry) for name, entry in _entry_points().items()}
+    models = dict(BUILT_IN)
+    for name, entry in _entry_points().items():
+        try:
+            models[name] = _load_entry_point(entry)
+        except InputError as error:
+            warnings.warn(str(error), stacklevel=2)  # One broken package hides no other model.
+    return models
 
 
 def load_model(spec: str | Similarity) -> Similarity:
@@ -69,9 +76,11 @@ def _find_class(spec: str) -> tuple[type[Similarity], str]:
     """Return the class that a spec starts with, and the rest of the spec."""
     name, _, settings = spec.partition(":")
     name = name.strip()
-    if name.lower() in BUILT_IN:
+    found = _CLASS_SPEC.fullmatch(spec)
+    # `bm25:k1` lacks a value, whereas `bm25:Mine` is a class in a user's own module bm25.
+    if name.lower() in BUILT_IN and not (found and found["name"][0].isupper()):
         return BUILT_IN[name.lower()], settings
-    if found := _CLASS_SPEC.fullmatch(spec):
+    if found:
         if found["file"]:
             return class_in_file(found["file"], found["name"]), found["settings"] or ""
         return class_in_module(found["module"], found["name"]), found["settings"] or ""

@@ -3,6 +3,7 @@
 import inspect
 import sys
 import traceback
+from contextlib import suppress
 from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
@@ -29,7 +30,10 @@ def class_in_module(module_name: str, name: str) -> type[Similarity]:
     try:
         module = import_module(module_name)
     except Exception as error:
-        raise InputError(f"cannot import {module_name}: {_describe(error)}") from error
+        message = f"cannot import {module_name}: {_describe(error)}"
+        if isinstance(error, ModuleNotFoundError) and error.name == module_name:
+            message += f". For a file, write {module_name}.py:{name}"
+        raise InputError(message) from error
     return _model_class(module, name, module_name)
 
 
@@ -41,6 +45,7 @@ def _run_file(path: Path, code: bytes) -> ModuleType:
     # Dataclasses look their module up while they are being defined. It is removed afterwards:
     # cloudpickle then sends the class itself to a worker, and not a name to import there.
     sys.modules[module.__name__] = module
+    sys.path.append(str(path.parent))  # Like a script, the file may import its neighbours.
     try:
         exec(compile(code, path, "exec"), vars(module))
     except Exception as error:
@@ -53,6 +58,8 @@ def _run_file(path: Path, code: bytes) -> ModuleType:
         raise InputError(f"{where}: {_describe(error)}") from error
     finally:
         sys.modules.pop(module.__name__, None)
+        with suppress(ValueError):
+            sys.path.remove(str(path.parent))
     return module
 
 

@@ -1,10 +1,13 @@
 """One parameter of a model: how it is declared, described and checked."""
 
+import ast
 import dataclasses
 import math
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from enum import Enum
 from numbers import Real
 from typing import Any, Literal, get_args, get_origin
 
@@ -59,9 +62,12 @@ class Parameter:
                 return choice
         if value.lower() in _WORDS and (self.kind is not str or self.optional):
             return _WORDS[value.lower()]
-        for number in () if self.kind is str else (int, float):
+        if self.kind in (int, float):
             with suppress(ValueError):
-                return number(value)
+                return float(value)
+        if self.kind is None:
+            with suppress(ValueError, SyntaxError):
+                return ast.literal_eval(value)
         return value
 
     def check(self, value: Any, name: str) -> Any:
@@ -76,6 +82,8 @@ class Parameter:
                 return value
         elif _is_number(value) and self._admits(value):
             return self.kind(value)
+        elif value == self.default == math.inf:
+            return value
         raise InputError(f"{name} must be {self.valid}, not {value!r}")
 
     def at(self, value: Any) -> "Parameter":
@@ -141,11 +149,10 @@ def parameter(
 
 def describe(cls: type, field: dataclasses.Field[Any]) -> Parameter:
     """Describe a dataclass field. A subclass that only changes a default keeps the range."""
-    default = (
-        field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
-    )
+    default = field.default_factory() if callable(field.default_factory) else field.default
     optional = default is None or "None" in str(field.type) or "Optional" in str(field.type)
-    default = None if default is dataclasses.MISSING else default
+    # Compared by type: a class that was pickled for a worker brings its own copy of MISSING.
+    default = None if isinstance(default, type(dataclasses.MISSING)) else default
 
     declared = Parameter(default, default)
     for ancestor in reversed(cls.__mro__):
@@ -154,7 +161,8 @@ def describe(cls: type, field: dataclasses.Field[Any]) -> Parameter:
 
     # An annotation is a type, or its text under `from __future__ import annotations`.
     written = field.type.__name__ if isinstance(field.type, type) else str(field.type)
-    kind = _KINDS.get(written.removesuffix(" | None"))
+    types = set(re.findall(r"\w+", written)) - {"None", "Optional", "Union", "typing"}
+    kind = float if types == {"int", "float"} else _KINDS.get("|".join(types))
     if kind is int and isinstance(default, float):
         kind = float
     if kind is None and (declared.per_field or (declared.low, declared.high) != (None, None)):
@@ -162,6 +170,8 @@ def describe(cls: type, field: dataclasses.Field[Any]) -> Parameter:
     choices = declared.choices
     if get_origin(field.type) is Literal:
         choices = get_args(field.type)
+    elif isinstance(default, Enum):
+        choices = tuple(type(default))
     elif kind is bool:
         choices = (False, True)
     return dataclasses.replace(
@@ -173,8 +183,10 @@ def format_value(value: Any) -> str:
     """Write a value as a spec does, so that `Parameter.read` gives it back."""
     if value is None or isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, Enum):
+        return value.name
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and abs(value) < 1e300
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)

@@ -48,5 +48,8 @@ class DPH(Similarity):
         share = tf / length
         rest = 1 - np.minimum(share, 0.99999)
         inverse_chance = collection.average_length * collection.doc_count / term.total_freq
-        surprise = tf * np.log2(share * inverse_chance) + 0.5 * np.log2(math.tau * tf * rest)
-        return rest * rest / (tf + 1) * surprise
+        surprise: Floats = tf * np.log2(share * inverse_chance) + 0.5 * np.log2(
+            math.tau * tf * rest
+        )
+        after_effect: Floats = rest * rest / (tf + 1)
+        return after_effect * surprise

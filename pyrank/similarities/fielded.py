@@ -17,7 +17,7 @@ from pyrank.statistics import CollectionStatistics, FieldStatistics, TermStatist
 class FieldedSimilarity(Similarity):
     """A model with a weight for each field: 1 unless named, and 0 to leave the field out."""
 
-    weights: PerField = parameter(1.0, low=0, span=(0.5, 5), per_field=True)
+    weights: PerField = parameter(1.0, low=0, span=(0.5, 5), per_field=True)  # noqa: RUF009
 
     def searched_fields(self, fields: Sequence[str]) -> Sequence[str]:
         if not fields:
@@ -39,7 +39,7 @@ class FieldedSimilarity(Similarity):
 class BM25F(FieldedSimilarity, SaturatingSimilarity):
     """BM25 over weighted fields, with one saturation and one idf for each term."""
 
-    b: PerField = parameter(0.75, low=0, high=1, per_field=True)
+    b: PerField = parameter(0.75, low=0, high=1, per_field=True)  # noqa: RUF009
     k1: float = parameter(1.2, low=0, span=(0.2, 3))
 
     def field_tf(
@@ -58,7 +58,7 @@ class BM25F(FieldedSimilarity, SaturatingSimilarity):
 class PL2F(FieldedSimilarity):
     """PL2 over weighted fields, each normalised by its own length."""
 
-    c: PerField = parameter(1.0, above=0, span=(0.5, 10), per_field=True)
+    c: PerField = parameter(1.0, above=0, span=(0.5, 10), per_field=True)  # noqa: RUF009
 
     def field_tf(
         self, tf: Floats, length: Floats, field: FieldStatistics, term: TermStatistics

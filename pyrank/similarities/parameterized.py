@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -35,6 +35,10 @@ class Parameterized:
                 given = as_field_values(value, declared.default)
                 named = {field: declared.check(given[field], f"{name}.{field}") for field in given}
                 value = FieldValues(named, declared.check(given.others, name))
+            elif isinstance(declared.default, Parameterized):
+                # Text is never loaded here, so that setting a parameter cannot run code.
+                if not isinstance(value, Parameterized):
+                    raise InputError(f"{name} must be a model, such as BM25(), not {value!r}")
             else:
                 value = declared.check(value, name)
             object.__setattr__(self, attribute, value)
@@ -113,11 +117,14 @@ class Parameterized:
 M = TypeVar("M", bound=Parameterized)
 
 
-@lru_cache(maxsize=256)
-def declared_parameters(cls: type) -> dict[str, Parameter]:
+def _describe_all(cls: type) -> dict[str, Parameter]:
     """Describe the arguments of a dataclass, by attribute."""
     fields = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ()
-    return {field.name: describe(cls, field) for field in fields if field.init}
+    in_order = sorted(fields, key=lambda field: field.kw_only is True)
+    return {field.name: describe(cls, field) for field in in_order if field.init}
+
+
+declared_parameters: Callable[[type], dict[str, Parameter]] = lru_cache(256)(_describe_all)
 
 
 def create(cls: type[M], changes: Mapping[str, Any], current: Mapping[str, Any]) -> M:

@@ -82,6 +82,6 @@ class Similarity(Parameterized, ABC):
             return hook in inspect.signature(self.score).parameters
         return self.overrides(hook, Similarity)
 
-    def overrides(self, method: str, base: type["Similarity"]) -> bool:
+    def overrides(self, method: str, base: type) -> bool:
         """Whether this model's class replaces the method that `base` has."""
         return getattr(type(self), method) is not getattr(base, method)

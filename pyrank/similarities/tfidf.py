@@ -71,7 +71,7 @@ class TFIDF(Similarity):
     ) -> Floats:
         if document is None and self._reads_document():
             raise ModelError(f"{self.name}: `score` needs `document` for {self.weighting}")
-        tf_letter, idf_letter, norm_letter = self.weighting[:3]
+        tf_letter, idf_letter, norm_letter = list(self.weighting[:3])
         idf = math.log(IDF_ODDS[idf_letter](collection.doc_count, term.doc_freq))
         weight = idf * TF_WEIGHTS[tf_letter](tf, length, document)
         if document is not None and norm_letter == "c":
