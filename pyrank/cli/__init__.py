@@ -1,14 +1,16 @@
 """The command line. Commands import the engine when they run, so that `--help` starts at once."""
 
 import io
+import logging
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
+from functools import cache
 
 from pyrank.cli.app import app
 from pyrank.cli.console import note
 from pyrank.errors import PyrankError
+from pyrank.kernels import on_first_compile
 
 __all__ = ["main"]
 
@@ -19,7 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         # Results are read back as UTF-8, whatever the locale in which they were written.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        _announce_compiling()
+        _listen()
         try:
             app(arguments, prog_name="pyrank")
         finally:
@@ -35,11 +37,16 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(1)
 
 
-def _announce_compiling() -> None:
-    with suppress(ImportError):
-        from pyrank.kernels import on_first_compile
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(f"note: {record.getMessage()}")
 
-        on_first_compile(lambda: note("Compiling the kernels. This happens only the first time."))
+
+@cache
+def _listen() -> None:
+    """Pass on what the library has to say."""
+    logging.getLogger("pyrank").addHandler(_Notes())
+    on_first_compile(lambda: note("Compiling the kernels. This happens only the first time."))
 
 
 def _describe(error: BaseException) -> str:
