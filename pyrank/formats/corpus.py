@@ -1,0 +1,122 @@
+"""A corpus: documents streamed from files, folders or a table."""
+
+import copy
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+
+from pyrank.errors import InputError
+from pyrank.formats.detect import file_reader, folder_readers
+from pyrank.formats.files import checksum_of, excerpt
+from pyrank.formats.ids import ID_KEYS
+from pyrank.formats.reader import Document, PlainText, Reader
+from pyrank.formats.tables import Table, is_table
+
+
+class Corpus:
+    """The documents of a path, a list of paths, or a pandas or Arrow table.
+
+    Each pass reads them afresh, as plain dicts. Of a test collection's folder, only the documents
+    are read. `notes` says which files of a folder were left out.
+    """
+
+    def __init__(self, source: Any, *, encoding: str = "utf-8") -> None:
+        self.notes: list[str] = []
+        self._readers: list[Reader] = []
+        self._earlier: Sequence[Reader | int] | None = None
+        if is_table(source):
+            self._readers.append(Table(source))
+            return
+        for path in _paths(source):
+            if os.path.isdir(path):
+                self._readers += folder_readers(path, encoding, self.notes)
+            else:
+                self._readers.append(file_reader(path, encoding))
+
+    def __iter__(self) -> Iterator[Document]:
+        documents = _documents(self._readers)
+        return documents if self._earlier is None else _numbered(documents, self._earlier)
+
+    @property
+    def default_fields(self) -> tuple[str, ...] | None:
+        """The fields to index unless the user names others. None means all of them."""
+        choices = {reader.default_fields for reader in self._readers}
+        return choices.pop() if len(choices) == 1 else None
+
+    def locate(self, position: int) -> str:
+        """The file and line of the document at a position from 0. This reads the corpus again."""
+        places = ((reader, number) for reader in self._readers for number, _ in reader.records())
+        for reader, number in islice(places, position, None):
+            return reader.place(number)
+        return f"document {position}"
+
+    def parts(self, count: int) -> list["Corpus"]:
+        """At most `count` consecutive pieces of about equal size, to be read by other processes.
+
+        A piece fills in the id of a document that has none: its position in the whole corpus.
+        """
+        if count < 1:
+            raise InputError(f"a corpus cannot be cut into {count} parts")
+        share = max(1, -(-sum(reader.size for reader in self._readers) // count))
+        pieces = [piece for reader in self._readers for piece in reader.split(share)]
+        sizes = [max(1, piece.size) for piece in pieces]
+        groups: dict[int, list[Reader]] = {}
+        offset, total = 0, sum(sizes)
+        for piece, size in zip(pieces, sizes, strict=True):
+            groups.setdefault((offset + size // 2) * count // total, []).append(piece)
+            offset += size
+        if len(groups) < 2:
+            return [self]
+        parts = []
+        earlier = list(self._earlier or ())
+        for readers in groups.values():
+            part = copy.copy(self)
+            part._readers, part._earlier = readers, earlier
+            earlier = [*earlier, *(_counted(reader) for reader in readers)]
+            parts.append(part)
+        return parts
+
+    def checksum(self) -> str:
+        """SHA-256 of the content, after any gunzipping. For one file it equals `sha256sum`."""
+        return checksum_of(chain.from_iterable(map(_content, self._readers)))
+
+
+def _paths(source: Any) -> list[Path]:
+    if isinstance(source, str | os.PathLike):
+        source = [source]
+    paths = list(source) if isinstance(source, Iterable) else []
+    if not paths or not all(isinstance(path, str | os.PathLike) and path for path in paths):
+        raise InputError(f"expected a path, a list of paths or a table, not {excerpt(source)}")
+    # Workers may run in another directory.
+    return [Path(os.path.abspath(os.path.expanduser(path))) for path in paths]
+
+
+def _documents(readers: Iterable[Reader]) -> Iterator[Document]:
+    return map(itemgetter(1), chain.from_iterable(reader.records() for reader in readers))
+
+
+def _counted(reader: Reader) -> Reader | int:
+    """A later part needs only the length of a table, and should not carry its rows."""
+    return reader.size if isinstance(reader, Table) else reader
+
+
+def _numbered(documents: Iterator[Document], earlier: Sequence[Reader | int]) -> Iterator[Document]:
+    first_position = None
+    for position, document in enumerate(documents):
+        if document.keys().isdisjoint(ID_KEYS):
+            if first_position is None:
+                first_position = sum(
+                    part if isinstance(part, int) else sum(1 for _ in part.records())
+                    for part in earlier
+                )
+            document["id"] = str(first_position + position)
+        yield document
+
+
+def _content(reader: Reader) -> Iterator[bytes]:
+    if isinstance(reader, PlainText):
+        yield os.fsencode(reader.id) + b"\0"
+    yield from reader.blocks()

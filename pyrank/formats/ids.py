@@ -1,0 +1,62 @@
+"""Ids: which key holds them, and how they become strings."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
+from typing import Any
+from uuid import UUID
+
+from pyrank.errors import InputError
+from pyrank.formats.files import excerpt
+
+ID_KEYS = ("id", "_id", "docno")
+
+# Column names as `plain_name` spells them, the likeliest first.
+DOCUMENT_ID_NAMES = ("id", "docno", "docid", "documentid", "corpusid", "passageid", "pid")
+TOPIC_ID_NAMES = ("qid", "queryid", "topicid", "questionid", "id", "number", "num", "topic")
+
+
+def document_id(document: Mapping[str, Any], position: int) -> str:
+    """The document's `id`, `_id` or `docno` as a string, else its position."""
+    for key in ID_KEYS:
+        if key in document:
+            value = document[key]
+            if type(value) is str and value.strip():
+                return value
+            return as_id(value, f"the document's {key!r}")
+    return str(position)
+
+
+def as_id(value: object, role: str = "an id") -> str:
+    if isinstance(value, str | UUID) and str(value).strip():
+        return str(value)
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        return str(value)
+    # A table turns whole numbers into floats at the first gap. Past 2**53 digits were lost.
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return str(int(value))
+    if value is None or isinstance(value, str):
+        raise InputError(f"{role} is {'null' if value is None else 'empty'}")
+    raise InputError(f"{role} is {excerpt(value)}; write it as a string")
+
+
+def plain_name(name: str) -> str:
+    """A column's name without case or punctuation: `Doc ID` and `doc_id` are both `docid`."""
+    return re.sub(r"[\W_]", "", name).lower()
+
+
+def find_key(keys: Iterable[str], names: Sequence[str]) -> str | None:
+    """The key that spells the earliest of `names`."""
+    spelt = {plain_name(key): key for key in reversed(list(keys))}
+    return next((spelt[name] for name in names if name in spelt), None)
+
+
+def with_usual_id(keys: Sequence[str]) -> list[str]:
+    """The keys, with the one that holds the id renamed to `id` unless it is one of `ID_KEYS`."""
+    found = None if any(key in keys for key in ID_KEYS) else find_key(keys, DOCUMENT_ID_NAMES)
+    return ["id" if key == found else key for key in keys]
+
+
+def unpadded(id: str) -> str:
+    """A number without its leading zeros. Any other id stays as it is."""
+    return (id.lstrip("0") or "0") if id.isdecimal() else id

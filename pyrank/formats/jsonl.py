@@ -1,0 +1,115 @@
+"""JSON Lines, and a file that is one JSON value."""
+
+import json
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from typing import Any
+
+import orjson
+from typing_extensions import override
+
+from pyrank.errors import InputError
+from pyrank.formats.files import File, excerpt, longest_record, too_long
+from pyrank.formats.ids import with_usual_id
+from pyrank.formats.reader import Document, FileReader, Records
+
+MAX_JSON_CHARACTERS = 1_000_000_000
+
+_renamed = lru_cache(maxsize=64)(with_usual_id)
+
+
+class JsonLines(FileReader):
+    @override
+    def records(self) -> Records:
+        for number, value in self.values():
+            if type(value) is not dict or not ("id" in value or "_id" in value):
+                value = self._as_document(number, value)
+            yield number, value
+
+    def values(self) -> Iterator[tuple[int, Any]]:
+        """Each line's value, as it is written."""
+        file, loads = self.file, orjson.loads
+        if not file.is_utf8:
+            yield from ((number, parse(line, file, number)) for number, line in file.filled_lines())
+            return
+        # orjson reads UTF-8 itself, so a well-formed line is never decoded in Python.
+        number = 0
+        limit = 2 * longest_record()
+        with file.open() as stream:
+            for line in iter(partial(stream.readline, limit), b""):
+                number += 1
+                try:
+                    yield number, loads(line)
+                except orjson.JSONDecodeError:
+                    if len(line) == limit:
+                        raise too_long(file.place(number)) from None
+                    pieces = line.splitlines()  # A lone carriage return ends a line too.
+                    yield from self._untidy_values(pieces, number)
+                    number += len(pieces) - 1
+
+    @override
+    def split(self, size: int) -> list["JsonLines"]:
+        return [JsonLines(piece) for piece in self.file.split(size)]
+
+    def _untidy_values(self, lines: list[bytes], first: int) -> Iterator[tuple[int, Any]]:
+        for number, line in enumerate(lines, first):
+            try:
+                text = line.decode("utf-8-sig")
+            except UnicodeDecodeError:
+                raise self.file.undecodable(number) from None
+            if "\0" in text[:2]:
+                raise self.file.undecodable(number)
+            if text.strip():
+                yield number, parse(text, self.file, number)
+
+    def _as_document(self, number: int, value: object) -> Document:
+        if isinstance(value, str):
+            return {"text": value}
+        if isinstance(value, dict):
+            return dict(zip(_renamed(tuple(value)), value.values(), strict=True))
+        raise InputError(f"{self.place(number)}: expected a JSON object, not {excerpt(value)}")
+
+
+class JsonValue(JsonLines):
+    """An array of documents, alone or inside an object, or one document. It is read whole."""
+
+    @override
+    def values(self) -> Iterator[tuple[int, Any]]:
+        value = parse(self.file.text(MAX_JSON_CHARACTERS), self.file, 1)
+        return enumerate(value if isinstance(value, list) else _unwrapped(value), 1)
+
+    @override
+    def place(self, number: int) -> str:
+        return f"{self.file.path}, item {number}"
+
+    @override
+    def split(self, size: int) -> list[JsonLines]:
+        return [self]
+
+
+def json_reader(file: File) -> JsonLines:
+    """Tell the two apart by content: people give either of them either extension."""
+    first, *more = file.head(2) or [""]
+    alone = not more and file.suffix == ".json" and first.endswith("}")
+    spread = first == "{" or (first.startswith("{") and first.endswith("["))
+    return JsonValue(file) if first.startswith("[") or alone or spread else JsonLines(file)
+
+
+def parse(text: str, file: File, first_line: int) -> Any:
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        try:  # Python's own json module writes NaN for a missing number. It becomes null.
+            return orjson.loads(orjson.dumps(json.loads(text)))
+        except (ValueError, TypeError, RecursionError):
+            cause = f"not valid JSON at column {error.colno} ({error.msg})"
+            raise file.error(first_line + error.lineno - 1, cause) from None
+
+
+def _unwrapped(value: Any) -> list[Any]:
+    """The documents of `{"data": [{...}, ...]}`. An object with an id is itself a document."""
+    if isinstance(value, dict) and not {"id", "_id", "docno", "text"} & {*_renamed(tuple(value))}:
+        arrays = [v for v in value.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
+        if len(arrays) == 1:
+            return arrays[0]
+    return [value]

@@ -1,0 +1,144 @@
+"""Making topics, judgments and documents agree, or saying why they do not."""
+
+from collections import abc
+from dataclasses import replace
+from itertools import islice
+
+from pyrank.errors import InputError
+from pyrank.formats.collection import Collection
+from pyrank.formats.ids import unpadded
+from pyrank.formats.judgments import Judgments, add_judgment
+from pyrank.formats.topics import Topics
+
+
+def line_up_topics(
+    topics: Topics, judgments: Judgments, notes: list[str]
+) -> tuple[dict[str, str], Judgments]:
+    """The topics that are judged and their judgments, under the same ids and in the same order."""
+    if not topics.labelled:
+        raise InputError("the topics have no ids, so they cannot be joined to the judgments")
+    texts = topics.texts
+    respelt = _respellings(judgments, texts)
+    matched = {respelt.get(id, id) for id in judgments} & texts.keys()
+    if len(matched) < min(len(judgments), len(texts)) and _are_positions(judgments, len(texts)):
+        if topics.smart and len(judgments) == len(texts):
+            notes.append(
+                f"Numbered the topics by position, 1 to {len(texts)}, as the judgments do; "
+                f"their own labels are {_some(texts)}."
+            )
+            texts = dict(zip(sorted(judgments, key=int), texts.values(), strict=True))
+            return texts, {id: judgments[id] for id in texts}
+        if matched and (topics.smart or len(judgments) == len(texts)):
+            raise InputError(
+                f"the topics are labelled {_some(texts)}, but the judgments seem to number them "
+                f"by position: no topic is labelled {_some(_absent(judgments, texts, respelt))}. "
+                "Give both files the same ids"
+            )
+    if not matched:
+        raise InputError(
+            f"the topics and the judgments share no topic: the topics are {_some(texts)} "
+            f"and the judgments are for {_some(judgments)}"
+        )
+    if absent := _absent(judgments, texts, respelt):
+        notes.append(f"Left out {len(absent):,} judged topic(s) with no text: {_some(absent)}.")
+    if respelt:
+        notes.append(_respelling_note("topic", respelt))
+        judgments = _renamed(judgments, respelt, {})
+    if len(matched) < len(texts):
+        notes.append(f"Using the {len(matched):,} topics that are judged, of {len(texts):,}.")
+    texts = {id: text for id, text in texts.items() if id in matched}
+    if empty := [id for id, text in texts.items() if not text]:
+        notes.append(f"{len(empty):,} topic(s) are empty and will score 0: {_some(empty)}.")
+    if not any(grade > 0 for id in texts for grade in judgments[id].values()):
+        raise InputError("the judgments call no document relevant: no grade is above 0")
+    return texts, {id: judgments[id] for id in texts}
+
+
+def line_up(collection: Collection, doc_ids: abc.Collection[str]) -> Collection:
+    """Check the judgments against the ids that were indexed, and match their spelling."""
+    judged = dict.fromkeys(id for grades in collection.judgments.values() for id in grades)
+    present = {id for id in doc_ids if id in judged}
+    respelt = _respellings([id for id in judged if id not in present], doc_ids)
+    missing = _absent(judged, present, respelt)
+    if len(missing) == len(judged):
+        raise InputError(
+            f"{collection.name}: none of the judged documents is in the corpus. The judgments "
+            f"name {_some(judged)}, and the corpus has {_some(doc_ids) or 'no documents'}"
+        )
+    notes, judgments = list(collection.notes), collection.judgments
+    if respelt:
+        notes.append(_respelling_note("document", respelt))
+        judgments = _renamed(judgments, {}, respelt)
+    if missing:
+        if _counts_from_one(missing, doc_ids):
+            raise InputError(
+                f"{collection.name}: the documents are numbered from 0, as those with no id are, "
+                f"but the judgments name document {missing[0]}, so they seem to count from 1. "
+                "Give the documents the ids that the judgments use"
+            )
+        notes.append(
+            f"{len(missing):,} of the {len(judged):,} judged documents are not in the corpus "
+            f"({_some(missing)}). As in trec_eval, the relevant ones count as not retrieved."
+        )
+    return replace(collection, judgments=judgments, notes=notes)
+
+
+def _respellings(ids: abc.Iterable[str], known: abc.Collection[str]) -> dict[str, str]:
+    """For each id, the one known id that differs from it only in leading zeros or letter case."""
+    ids = list(ids)
+    candidates: dict[str, list[str]] = {_loosely(id): [] for id in ids}
+    for other in known if ids else ():
+        if (alike := candidates.get(_loosely(other))) is not None:
+            alike.append(other)
+    found = {}
+    for id in ids:
+        alike = candidates[_loosely(id)]
+        if alike and id not in alike:
+            if len(alike) > 1:
+                raise InputError(f"the judgments name {id!r}, which could be any of {_some(alike)}")
+            found[id] = alike[0]
+    # Where letter case tells ids apart, `Oak` may well be another document than `oak`.
+    if any(id not in found and candidates[_loosely(id)] and id.lower() != id.upper() for id in ids):
+        return {id: other for id, other in found.items() if id.isdecimal()}
+    return found
+
+
+def _loosely(id: str) -> str:
+    return unpadded(id.strip()).casefold()
+
+
+def _renamed(judgments: Judgments, topics: dict[str, str], documents: dict[str, str]) -> Judgments:
+    renamed: Judgments = {}
+    for topic, grades in judgments.items():
+        for id, grade in grades.items():
+            add_judgment(renamed, topics.get(topic, topic), documents.get(id, id), grade)
+    return renamed
+
+
+def _absent(
+    ids: abc.Iterable[str], known: abc.Container[str], respelt: dict[str, str]
+) -> list[str]:
+    return [id for id in ids if id not in known and id not in respelt]
+
+
+def _are_positions(ids: abc.Collection[str], count: int) -> bool:
+    numbers = {unpadded(id) for id in ids}
+    return len(numbers) == len(ids) and numbers <= {str(n) for n in range(1, count + 1)}
+
+
+def _counts_from_one(missing: list[str], doc_ids: abc.Collection[str]) -> bool:
+    count = len(doc_ids)
+    return missing == [str(count)] and set(doc_ids) == {str(n) for n in range(count)}
+
+
+def _respelling_note(kind: str, respelt: dict[str, str]) -> str:
+    written, meant = next(iter(respelt.items()))
+    return (
+        f"Matched {len(respelt):,} {kind} id(s) that differ only in leading zeros or letter case, "
+        f"such as {written!r} in the judgments with {meant!r}."
+    )
+
+
+def _some(ids: abc.Iterable[str]) -> str:
+    first = [repr(id[:60]) for id in islice(ids, 5)]
+    return ", ".join(first[:4]) + (" ..." if len(first) > 4 else "")
