@@ -2,6 +2,7 @@
 
 import typer
 
+from pyrank.cli import compare, evaluate, tune
 from pyrank.cli.options import VersionOption
 
 app = typer.Typer(
@@ -16,3 +17,7 @@ app = typer.Typer(
 @app.callback()
 def pyrank(version: VersionOption = False) -> None:
     """Index documents, search them, and compare ranking models."""
+
+
+for command in (compare.compare, evaluate.evaluate, tune.tune):
+    app.command()(command)

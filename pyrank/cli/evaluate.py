@@ -1,0 +1,53 @@
+"""`pyrank evaluate`."""
+
+from typing import Annotated
+
+import typer
+
+from pyrank.cli import options, presenting
+from pyrank.cli.presenting import Destination, Format
+from pyrank.errors import InputError
+
+
+def evaluate(
+    files: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="QRELS RUN...",
+            help="Judgments or a collection, unless --qrels gives them; then TREC runs.",
+        ),
+    ],
+    qrels: presenting.QrelsOption = None,
+    labels: presenting.LabelsOption = None,
+    measures: presenting.MeasuresOption = None,
+    baseline: presenting.BaselineOption = None,
+    test: presenting.TestOption = None,
+    alpha: presenting.AlphaOption = 0.05,
+    split: presenting.SplitOption = "test",
+    encoding: options.EncodingOption = "utf-8",
+    format: presenting.FormatOption = Format.table,
+    json: options.JsonOption = False,
+    per_topic: presenting.PerTopicOption = False,
+    out: presenting.OutOption = None,
+    report: presenting.ReportOption = None,
+) -> None:
+    """Score run files against judgments, as trec_eval -c does."""
+    judgments, *runs = files if qrels is None else [str(qrels), *files]
+    if not runs:
+        raise InputError("name the judgments and then at least one run: pyrank evaluate QRELS RUN")
+    destination = Destination(format, json, per_topic, out, report)
+    destination.check([judgments, *runs])
+
+    from pyrank.experiments import evaluate
+
+    results = evaluate(
+        presenting.collection_named(judgments),
+        presenting.label(runs, labels),
+        measures,
+        baseline=presenting.baseline_for(baseline, test),
+        test=test or "t",
+        alpha=alpha,
+        split=split,
+        encoding=encoding,
+    )
+    destination.present(results)

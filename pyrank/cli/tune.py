@@ -1,0 +1,112 @@
+"""`pyrank tune`."""
+
+from typing import Annotated
+
+import typer
+
+from pyrank.cli import options, presenting
+from pyrank.cli.console import steps
+from pyrank.cli.presenting import Destination, Format
+from pyrank.errors import InputError
+
+
+def tune(
+    collection: Annotated[
+        str | None, typer.Argument(metavar="[COLLECTION]", help="A folder, `sample` or irds:ID.")
+    ] = None,
+    docs: presenting.DocsOption = None,
+    topics: presenting.TopicsOption = None,
+    qrels: presenting.QrelsOption = None,
+    index: presenting.IndexOption = None,
+    model: options.ModelOption = "bm25",
+    parameters: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--param",
+            "-p",
+            metavar="NAME[=VALUES]",
+            help="What to tune: k1, b=0.3,0.5 or k1=0.2:2:0.2 (START:STOP:STEP). Repeatable.  "
+            "[default: every number]",
+        ),
+    ] = None,
+    measures: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--measure", metavar="NAME", help="The first is tuned for.  [default: nDCG@10]"
+        ),
+    ] = None,
+    method: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="grid or coordinate.  [default: grid, up to 1,000 points]"
+        ),
+    ] = None,
+    folds: Annotated[
+        int | None, typer.Option(metavar="N", help="Folds of cross-validation.  [default: 5]")
+    ] = None,
+    train: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SPLIT|FILE", help="Tune on these judgments, and hold the others out."
+        ),
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="Deals the topics into folds.")] = 0,
+    test: presenting.TestOption = None,
+    depth: presenting.DepthOption = None,
+    analyzer: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The analyzer.  [default: english]")
+    ] = None,
+    fields: options.FieldsOption = None,
+    topic_field: options.TopicFieldOption = "title",
+    split: presenting.SplitOption = "test",
+    encoding: options.EncodingOption = "utf-8",
+    format: presenting.FormatOption = Format.table,
+    json: options.JsonOption = False,
+    per_topic: presenting.PerTopicOption = False,
+    out: presenting.OutOption = None,
+    report: presenting.ReportOption = None,
+    scheduler: options.SchedulerOption = None,
+) -> None:
+    """Tune a model's parameters, and report a cross-validated or held-out figure."""
+    wanted = _read_parameters(parameters or [])
+    destination = Destination(format, json, per_topic, out, report)
+    destination.check([*(docs or ()), topics, qrels, train])
+
+    from pyrank.experiments import tune
+
+    with options.cluster(scheduler) as executor:
+        with steps() as progress:
+            results = tune(
+                collection and presenting.collection_named(collection, topic_field),
+                model,
+                wanted,
+                measures,
+                method=method,
+                folds=folds,
+                train=train and presenting.collection_named(train, topic_field),
+                seed=seed,
+                test=test or "t",
+                depth=depth,
+                analyzer=analyzer,
+                fields=options.split_names(fields),
+                index=index,
+                executor=executor,
+                progress=progress,
+                docs=presenting.one_or_all(docs),
+                topics=topics,
+                qrels=qrels,
+                topic_field=topic_field,
+                split=split,
+                encoding=encoding,
+            )
+        destination.present(results, executor)
+
+
+def _read_parameters(texts: list[str]) -> dict[str, str | None]:
+    wanted: dict[str, str | None] = {}
+    for text in texts:
+        name, equals, values = (part.strip() for part in text.partition("="))
+        if name in wanted:
+            raise InputError(f"--param {name} is given twice; list its values as {name}=1,2")
+        wanted[name] = values if equals else None
+    return wanted

@@ -1,0 +1,130 @@
+"""Searching many topics, as jobs that run here or on any `concurrent.futures.Executor`."""
+
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyrank.experiments.judge import Judge, Rankings
+from pyrank.experiments.rows import SHOWN_HITS, Bench
+from pyrank.index import Index
+from pyrank.models import load_model
+from pyrank.search import Hits, IndexSearcher
+from pyrank.similarities import Similarity
+
+T = TypeVar("T")
+
+_MOST_TOPICS_IN_A_JOB = 1024
+# Enough to keep a cluster busy, and few enough that finished jobs cannot fill the memory.
+_JOBS_IN_FLIGHT = 256
+_FEWEST_JOBS = 16
+
+
+@dataclass(frozen=True)
+class Job:
+    """Some topics to search under one model. It can be pickled, and so can what it returns."""
+
+    index: Index
+    model: Similarity
+    topics: Mapping[str, str]
+    depth: int
+    # If given, each ranking may end at its topic's last judged document.
+    judged: Mapping[str, Collection[str]] | None = None
+
+    def search(self) -> Iterable[tuple[str, Hits]]:
+        searcher = IndexSearcher(self.index, self.model)
+        found = searcher.search_many(list(self.topics.values()), self.depth)
+        return zip(self.topics, found, strict=True)
+
+
+def search_topics(
+    index: Index,
+    topics: Mapping[str, str],
+    model: str | Similarity = "bm25",
+    k: int = 1000,
+    *,
+    executor: Executor | None = None,
+) -> Iterator[tuple[str, Sequence[str], NDArray[np.float32]]]:
+    """Yield `(topic, ids, scores)` in the topics' order, as `write_run` takes them."""
+    similarity = load_model(model)
+    jobs = (Job(index, similarity, batch, k) for batch in _batches(topics, 1, executor))
+    for results in _run(_scored_hits, jobs, executor):
+        yield from results
+
+
+def rank_with_each(
+    bench: Bench, models: Sequence[Similarity], judge: Judge, executor: Executor | None
+) -> Iterator[Rankings]:
+    """Yield each model's rankings of the judge's topics, only as deep as its measures look."""
+    assert bench.index is not None
+    topics = {topic: bench.topics[topic] for topic in judge.topics if topic in bench.topics}
+    batches = _batches(topics, len(models), executor)
+    may_cut = not judge.needs_tail and judge.depth > SHOWN_HITS
+    judged = [
+        {topic: tuple(judge.judgments[topic]) for topic in batch} if may_cut else None
+        for batch in batches
+    ]
+    jobs = (
+        Job(bench.index, model, batch, judge.depth, ids)
+        for model in models
+        for batch, ids in zip(batches, judged, strict=True)
+    )
+    done = _run(_rankings, jobs, executor)
+    for _ in models:
+        yield {topic: ids for part in islice(done, len(batches)) for topic, ids in part.items()}
+
+
+def rank_with(bench: Bench, model: Similarity, judge: Judge, executor: Executor | None) -> Rankings:
+    (rankings,) = rank_with_each(bench, [model], judge, executor)
+    return rankings
+
+
+def _scored_hits(job: Job) -> list[tuple[str, Sequence[str], NDArray[np.float32]]]:
+    return [(topic, hits.ids, hits.scores) for topic, hits in job.search()]
+
+
+def _rankings(job: Job) -> Rankings:
+    if job.judged is None:
+        return {topic: hits.ids for topic, hits in job.search()}
+    # Most of a ranking lies past its last judged document. Finding that place by document
+    # number spares decoding, sending and evaluating all those ids.
+    reader = job.index.reader()
+    rankings = {}
+    for topic, hits in job.search():
+        judged = [number for number in map(reader.find, job.judged[topic]) if number is not None]
+        places = np.flatnonzero(np.isin(hits.docs, judged))
+        rankings[topic] = hits[: max(SHOWN_HITS, places.max(initial=0) + 1)].ids
+    return rankings
+
+
+def _batches(
+    topics: Mapping[str, str], models: int, executor: Executor | None
+) -> list[dict[str, str]]:
+    size = _MOST_TOPICS_IN_A_JOB
+    if executor is not None:
+        size = max(1, min(size, -(-len(topics) * models // _FEWEST_JOBS)))
+    pairs = list(topics.items())
+    return [dict(pairs[start : start + size]) for start in range(0, len(pairs), size)]
+
+
+def _run(work: Callable[[Job], T], jobs: Iterator[Job], executor: Executor | None) -> Iterator[T]:
+    """Yield the jobs' results in order."""
+    if executor is None:
+        yield from map(work, jobs)
+        return
+    waiting: deque[Future[T]] = deque()
+    try:
+        waiting.extend(executor.submit(work, job) for job in islice(jobs, _JOBS_IN_FLIGHT))
+        while waiting:
+            result = waiting[0].result()
+            waiting.popleft()
+            waiting.extend(executor.submit(work, job) for job in islice(jobs, 1))
+            yield result
+    finally:
+        for future in waiting:
+            future.cancel()

@@ -1,0 +1,170 @@
+"""`compare`: models and run files in one table, over collections and analyzers."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar, Unpack
+
+from ir_measures import Measure
+
+from pyrank.analysis import Analyzer, load_analyzer
+from pyrank.errors import InputError
+from pyrank.experiments import benches
+from pyrank.experiments.batch import rank_with, rank_with_each
+from pyrank.experiments.benches import CollectionSource, IndexSource, Sources
+from pyrank.experiments.judge import Judge
+from pyrank.experiments.measures import parse_measures
+from pyrank.experiments.results import Results, find_baseline
+from pyrank.experiments.rows import Bench, Progress, Row, distinct, is_path, labelled, no_progress
+from pyrank.experiments.runs import RunSource, labelled_runs, run_row
+from pyrank.experiments.significance import checked_test
+from pyrank.formats import Collection
+from pyrank.models import RM3, load_model
+from pyrank.similarities import Similarity
+
+T = TypeVar("T")
+# One, several, or several under labels.
+Several: TypeAlias = T | Iterable[T | tuple[str, T]] | Mapping[str, T] | None
+
+_USUAL_MODELS = ("tfidf", "bm25", "bm25f")
+_WITH_TITLES = ("tfidf", "bm25", "bm25f:weights.title=3")
+_EACH_COLLECTION = "{collection}"
+
+
+def compare(
+    collections: Several[CollectionSource] = None,
+    models: Several[str | Similarity] = None,
+    measures: str | Measure | Iterable[str | Measure] | None = None,
+    *,
+    runs: Several[RunSource] = None,
+    analyzers: Several[str | Analyzer] = None,
+    rm3: bool = False,
+    baseline: str | int | None = None,
+    test: str = "t",
+    alpha: float = 0.05,
+    depth: int | None = None,
+    fields: Sequence[str] | None = None,
+    index: IndexSource | None = None,
+    executor: Executor | None = None,
+    progress: Progress = no_progress,
+    **sources: Unpack[Sources],
+) -> Results:
+    """Score every model under every analyzer, and every run, on every collection.
+
+    Each of those four is one item, a list, or a mapping from labels to items. A collection is
+    indexed once for each analyzer, unless `index` is given. `rm3` adds each model with feedback.
+    `docs`, `topics`, `qrels`, `topic_field`, `split` and `encoding` go to `load_collection`.
+    """
+    # Whatever can be checked is checked before the first document is indexed.
+    parsed, given_runs = parse_measures(measures), labelled_runs(runs)
+    given_models = labelled(models, lambda each: isinstance(each, str))
+    chosen = _load_models(given_models or [(None, spec) for spec in _WITH_TITLES], rm3)
+    opened = None if index is None else benches.open_index(index, analyzers, fields)
+    ways = _load_analyzers(
+        analyzers or (opened.reader().analyzer if opened is not None else "english")
+    )
+    checked_test(test, alpha)
+    if baseline is not None and given_models:
+        names = distinct(label for label, _ in (*chosen, *given_runs))
+        known = [(name, way) for way, _ in ways for name in names[: len(chosen)]]
+        find_baseline(baseline, known + [(name, "") for name in names[len(chosen) :]])
+    loaded = _load_collections(collections, sources, indexed=opened is not None)
+    if len(loaded) > 1 and opened is not None:
+        raise InputError("an existing index serves one collection, but several are named")
+    run_files = [_runs_on(collection, given_runs, len(loaded)) for collection in loaded]
+
+    rows: list[Row] = []
+    for collection, its_runs in zip(loaded, run_files, strict=True):
+        bench = None
+        for way, analyzer in ways:
+            searched = opened
+            if searched is None:
+                searched = benches.build_index(collection, analyzer, fields, progress)
+            if bench is None:
+                bench = benches.make_bench(collection, searched, depth, built_here=opened is None)
+            bench = replace(bench, index=searched)
+            if not given_models:
+                specs = _WITH_TITLES if "title" in searched.reader().fields else _USUAL_MODELS
+                chosen = _load_models([(None, spec) for spec in specs], rm3)
+            judge = Judge(bench.judgments, parsed, depth)
+            rows += _model_rows(bench, way, chosen, judge, executor, progress)
+        if bench is not None and its_runs:
+            judge = Judge(bench.judgments, parsed, whole=True)
+            labels = distinct(label for label, _ in (*chosen, *its_runs))[len(chosen) :]
+            for label, (_, source) in zip(labels, its_runs, strict=True):
+                rows.append(run_row(label, source, bench, judge, sources.get("encoding", "utf-8")))
+    results = Results(rows, list(parsed))
+    return results if baseline is None else results.against(baseline, test, alpha)
+
+
+def _model_rows(
+    bench: Bench,
+    analyzer: str,
+    models: Sequence[tuple[str, Similarity]],
+    judge: Judge,
+    executor: Executor | None,
+    progress: Progress,
+) -> Iterator[Row]:
+    stage = f"Searching {bench.name}"
+    progress(stage, 0, len(models))
+    ranked = rank_with_each(bench, [model for _, model in models], judge, executor)
+    for done, ((label, model), rankings) in enumerate(zip(models, ranked, strict=True), 1):
+        values = judge.score(rankings)
+        origin, rank = benches.describe(model, bench, judge.depth), partial(rank_with, bench, model)
+        yield Row(
+            label, analyzer, bench, judge.summarise(values), values, origin, rank, bench.notes
+        )
+        progress(stage, done, len(models))
+
+
+def _load_models(
+    given: Sequence[tuple[str | None, Any]], rm3: bool
+) -> list[tuple[str, Similarity]]:
+    labels, models = [], []
+    for label, spec in given:
+        model = load_model(spec)
+        labels.append(label or (spec if isinstance(spec, str) else model.label))
+        models.append(model)
+        if rm3 and not isinstance(model, RM3):
+            labels.append(f"{labels[-1]} + RM3")
+            models.append(RM3(base=model))
+    return list(zip(distinct(labels), models, strict=True))
+
+
+def _load_analyzers(given: Several[str | Analyzer]) -> list[tuple[str, Analyzer]]:
+    pairs = [(label, load_analyzer(each)) for label, each in labelled(given, is_path)]
+    labels = distinct(label or benches.analyzer_name(analyzer) for label, analyzer in pairs)
+    return list(zip(labels, (analyzer for _, analyzer in pairs), strict=True))
+
+
+def _load_collections(
+    given: Several[CollectionSource], sources: Sources, indexed: bool
+) -> list[Collection]:
+    pairs = labelled(given, is_path) or [(None, None)]
+    if len(pairs) > 1 and any(
+        sources.get(part) is not None for part in ("docs", "topics", "qrels")
+    ):
+        raise InputError("--docs, --topics and --qrels belong to one collection, not to several")
+    loaded = [(label, benches.open_collection(each, sources, indexed)) for label, each in pairs]
+    names = distinct(label or collection.name for label, collection in loaded)
+    return [replace(each, name=name) for name, (_, each) in zip(names, loaded, strict=True)]
+
+
+def _runs_on(
+    collection: Collection, runs: Sequence[tuple[str, RunSource]], collections: int
+) -> list[tuple[str, RunSource]]:
+    """A run answers one collection's topics, so with several its path must say which."""
+    found: list[tuple[str, RunSource]] = []
+    for label, run in runs:
+        if collections > 1 and not (is_path(run) and _EACH_COLLECTION in str(run)):
+            raise InputError(
+                f"{label}: with several collections a run's path must hold {_EACH_COLLECTION}, "
+                f"as in runs/{_EACH_COLLECTION}.res"
+            )
+        if is_path(run):
+            run = str(run).replace(_EACH_COLLECTION, collection.name)
+            Path(run).expanduser().stat()
+        found.append((label, run))
+    return found

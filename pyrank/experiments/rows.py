@@ -1,0 +1,120 @@
+"""What an experiment holds: test collections, and one row of values for each system on each."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+
+from pyrank.arrays import Floats
+from pyrank.experiments.judge import Judge, Judgments, Rankings
+from pyrank.experiments.significance import Difference
+from pyrank.experiments.terminal import printable
+
+if TYPE_CHECKING:
+    from pyrank.index import Index
+
+# The hits that a report lists for a topic.
+SHOWN_HITS = 10
+
+# Called with a stage's name, the items done, and their total if it is known.
+Progress: TypeAlias = Callable[[str, int, int | None], None]
+
+
+def no_progress(stage: str, done: int, total: int | None) -> None:
+    """The default `Progress`."""
+
+
+def tell(notes: Iterable[str]) -> tuple[str, ...]:
+    """Log what was done to line the input up, which must not pass unseen, and give it back."""
+    notes = tuple(notes)
+    for note in notes:
+        logging.getLogger("pyrank").warning("%s", printable(note))
+    return notes
+
+
+@dataclass(frozen=True, eq=False)
+class Bench:
+    """A test collection, lined up. With run files alone it has no topics' texts and no index."""
+
+    name: str
+    judgments: Judgments = field(repr=False)
+    checksums: Mapping[str, str]
+    topics: Mapping[str, str] = field(default_factory=dict, repr=False)
+    index: "Index | None" = None
+    depth: int | None = None
+    notes: tuple[str, ...] = ()
+
+    def text_of(self, id: str) -> str:
+        """A document's text fields, or nothing if they are not stored."""
+        if self.index is None:
+            return ""
+        reader = self.index.reader()
+        number = reader.find(id)
+        document = {} if number is None else reader.document(number) or {}
+        names = sorted(reader.fields, key=lambda name: name != "title")
+        return " · ".join(str(document[name]) for name in names if document.get(name))
+
+
+class Ranker(Protocol):
+    """Ranks the judge's topics as deep as it needs. A report calls it again, for its curves."""
+
+    def __call__(self, judge: Judge, executor: Executor | None) -> Rankings: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """One model or run on one collection. `row["AP"]` is its figure for that measure."""
+
+    model: str
+    analyzer: str
+    bench: Bench = field(repr=False)
+    means: Mapping[str, float]
+    values: Mapping[str, Floats] = field(repr=False)
+    provenance: Mapping[str, Any] = field(repr=False)
+    rank: Ranker = field(repr=False)
+    notes: tuple[str, ...] = field(default=(), repr=False)
+    differences: Mapping[str, Difference] = field(default_factory=dict, repr=False)
+
+    @property
+    def collection(self) -> str:
+        return self.bench.name
+
+    @property
+    def topics(self) -> list[str]:
+        """The judged topics, in the order of `values`."""
+        return [topic for topic, grades in self.bench.judgments.items() if grades]
+
+    def __getitem__(self, measure: str) -> float:
+        return self.means[measure]
+
+    def per_topic(self, measure: str) -> dict[str, float]:
+        return dict(zip(self.topics, self.values[measure].tolist(), strict=True))
+
+
+def labelled(items: Any, is_one: Callable[[Any], bool]) -> list[tuple[str | None, Any]]:
+    """Read one item, several, a mapping from labels to items, or a list of such pairs."""
+    if items is None:
+        return []
+    if is_one(items) or not isinstance(items, Iterable):
+        return [(None, items)]
+    if isinstance(items, Mapping):
+        return [(str(label), item) for label, item in items.items()]
+    return [item if isinstance(item, tuple) and len(item) == 2 else (None, item) for item in items]
+
+
+def is_path(value: object) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def distinct(labels: Iterable[str]) -> list[str]:
+    """Number the repeats of a label, so that each names one row."""
+    taken: dict[str, None] = {}
+    for label in labels:
+        name, count = label, 1
+        while name in taken:
+            count += 1
+            name = f"{label} ({count})"
+        taken[name] = None
+    return list(taken)
