@@ -9,6 +9,7 @@ from pyrank.analysis import Analyzer
 from pyrank.errors import InputError
 from pyrank.experiments.rows import Bench, Progress, tell
 from pyrank.formats import Collection, line_up, load_collection
+from pyrank.formats.files import checksum_of
 from pyrank.index import Index
 from pyrank.similarities import Similarity
 
@@ -64,7 +65,8 @@ def make_bench(collection: Collection, index: Index, depth: int | None, built_he
         checksums = collection.checksums()
     else:  # The figures come from what is in the index, whatever the collection's files hold.
         bare = Collection(collection.name, (), collection.topics, collection.judgments)
-        checksums = bare.checksums() | {"documents": index_checksum(index)}
+        checksums = bare.checksums() | {"index": index_checksum(index)}
+        del checksums["documents"]
     notes = tell(f"{collection.name}: {note}" for note in collection.notes)
     return Bench(
         collection.name, collection.judgments, checksums, collection.topics, index, depth, notes
@@ -72,7 +74,9 @@ def make_bench(collection: Collection, index: Index, depth: int | None, built_he
 
 
 def index_checksum(index: Index) -> str:
-    raise NotImplementedError
+    """SHA-256 over the checksums that the commit holds of every array."""
+    files = (file for segment in index.reader().commit.segments for file in segment.files)
+    return checksum_of(each.checksum.encode() for file in files for each in file.sections.values())
 
 
 def describe(model: Similarity, bench: Bench, depth: int) -> Mapping[str, Any]:

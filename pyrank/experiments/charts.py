@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ParamSpec
 import matplotlib.style
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from pyrank.arrays import Floats
@@ -112,15 +113,11 @@ def heat_map(trials: Sequence["Trial"], axes: Mapping[str, Sequence[Any]], measu
     mesh = plot.pcolormesh(range(len(columns)), range(len(rows)), best, vmin=floor, cmap="viridis")
     figure.colorbar(mesh, label=printable(measure), extend="min", pad=0.015)
     top_row, top_column = divmod(int(np.nanargmax(best)), len(columns))
-    outline = {"fill": False, "edgecolor": "#c4451c", "linewidth": 2, "clip_on": False}
-    plot.fill(
-        top_column + np.array([-0.5, 0.5, 0.5, -0.5]),
-        top_row + np.array([-0.5, -0.5, 0.5, 0.5]),
-        **outline,
-    )
+    corner = top_column - 0.5, top_row - 0.5
+    plot.add_patch(Rectangle(corner, 1, 1, fill=False, color="#c4451c", lw=2, clip_on=False))
     if max(best.shape) <= _MOST_TICKS:
         for row, column in np.argwhere(~np.isnan(best)):
-            colour = "black" if mesh.norm(best[row, column]) > 0.55 else "white"
+            colour = "black" if best[row, column] > (floor + np.nanmax(best)) / 2 else "white"
             text = f"{best[row, column]:.3f}"
             plot.text(column, row, text, ha="center", va="center", color=colour, size=7.5)
     return figure

@@ -15,7 +15,7 @@ from pyrank.experiments import benches
 from pyrank.experiments.batch import rank_with, rank_with_each
 from pyrank.experiments.benches import CollectionSource, IndexSource, Sources
 from pyrank.experiments.judge import Judge
-from pyrank.experiments.measures import parse_measures
+from pyrank.experiments.measures import check_depth, parse_measures
 from pyrank.experiments.results import Results, find_baseline
 from pyrank.experiments.rows import Bench, Progress, Row, distinct, is_path, labelled, no_progress
 from pyrank.experiments.runs import RunSource, labelled_runs, run_row
@@ -30,6 +30,7 @@ Several: TypeAlias = T | Iterable[T | tuple[str, T]] | Mapping[str, T] | None
 
 _USUAL_MODELS = ("tfidf", "bm25", "bm25f")
 _WITH_TITLES = ("tfidf", "bm25", "bm25f:weights.title=3")
+_ALL_USUAL = tuple(dict.fromkeys(_USUAL_MODELS + _WITH_TITLES))
 _EACH_COLLECTION = "{collection}"
 
 
@@ -60,13 +61,14 @@ def compare(
     # Whatever can be checked is checked before the first document is indexed.
     parsed, given_runs = parse_measures(measures), labelled_runs(runs)
     given_models = labelled(models, lambda each: isinstance(each, str))
-    chosen = _load_models(given_models or [(None, spec) for spec in _WITH_TITLES], rm3)
+    chosen = _load_models(given_models or [(None, spec) for spec in _ALL_USUAL], rm3)
     opened = None if index is None else benches.open_index(index, analyzers, fields)
     ways = _load_analyzers(
         analyzers or (opened.reader().analyzer if opened is not None else "english")
     )
+    check_depth(depth)
     checked_test(test, alpha)
-    if baseline is not None and given_models:
+    if baseline is not None:
         names = distinct(label for label, _ in (*chosen, *given_runs))
         known = [(name, way) for way, _ in ways for name in names[: len(chosen)]]
         find_baseline(baseline, known + [(name, "") for name in names[len(chosen) :]])

@@ -20,6 +20,7 @@ Rankings: TypeAlias = Mapping[str, Sequence[str]]
 # trec_eval's time and memory grow with the largest grade.
 MAX_GRADE = 10_000
 _MAX_GDEVAL_GRADE = 4
+_CWL_NAMES = ("BPM", "INSQ", "INST", "NERR8", "NERR9", "NERR10", "NERR11", "RBP", "SDCG")
 _NOT_A_DOCUMENT = "\x01\x02"
 
 
@@ -37,8 +38,6 @@ class Judge:
         *,
         whole: bool = False,
     ) -> None:
-        if depth is not None and depth < 1:
-            raise InputError(f"the depth must be at least 1, not {depth}")
         self.judgments = {topic: grades for topic, grades in judgments.items() if grades}
         if not self.judgments:
             raise InputError("there are no judgments")
@@ -116,9 +115,6 @@ class _Family:
     def _safe(self, ids: Sequence[str]) -> Sequence[str]:
         """Some back ends read a temporary file, in which an id must be one word."""
         return [f"x{each.encode().hex()}" for each in ids] if self.through_files else ids
-
-
-_CWL_NAMES = ("BPM", "INSQ", "INST", "NERR8", "NERR9", "NERR10", "NERR11", "RBP", "SDCG")
 
 
 def _check_grades(measure: Measure, grades: Sequence[Mapping[str, int]], limit: int) -> None:

@@ -29,6 +29,11 @@ def parse_measures(measures: str | Measure | Iterable[str | Measure] | None) -> 
     return {str(measure).strip(): _checked(measure) for measure in given}
 
 
+def check_depth(depth: int | None) -> None:
+    if depth is not None and depth < 1:
+        raise InputError(f"the depth must be at least 1, not {depth}")
+
+
 def depth_of(measure: Measure, depth: int | None) -> int:
     """How many hits a search must return for the measure. `depth` is the user's limit."""
     cutoff: int | None = measure.params.get("cutoff")

@@ -52,7 +52,9 @@ class Bench:
             return ""
         reader = self.index.reader()
         number = reader.find(id)
-        document = {} if number is None else reader.document(number) or {}
+        if number is None or not reader.commit.settings.store:
+            return ""
+        document = reader.document(number)
         names = sorted(reader.fields, key=lambda name: name != "title")
         return " · ".join(str(document[name]) for name in names if document.get(name))
 

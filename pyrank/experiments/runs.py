@@ -20,6 +20,8 @@ from pyrank.formats.lineup import _are_positions, _respelling_note, _respellings
 Run: TypeAlias = Mapping[str, Mapping[str, float]]
 RunSource: TypeAlias = str | os.PathLike[str] | Run
 
+_BEYOND_BAD_LUCK = 100
+
 
 def labelled_runs(runs: Any) -> list[tuple[str, RunSource]]:
     """A run's label is its path as given, unless it has another."""
@@ -102,14 +104,18 @@ def _line_up_topics(run: Run, judgments: Judgments, notes: list[str]) -> Run:
         )
     missing = [topic for topic in judgments if not kept.get(topic)]
     unjudged = sorted(run.keys() - set(names.values()))
-    if unjudged and len(run) <= len(judgments) and _are_positions(judgments, len(judgments)):
-        # A few strays are not evidence; Cranfield's labels leave a third of its topics unmatched.
-        if len(unjudged) > len(run) / 10 and len(run) > 0.9 * len(judgments):
-            raise InputError(
-                f"the judgments seem to number the topics by position, 1 to {len(judgments)}, and "
-                f"the run by label: it has {_some(unjudged)} but not {_some(missing)}. "
-                "Give both files the same ids"
-            )
+    # A few strays are not evidence; Cranfield's labels leave a third of its topics unmatched.
+    as_many = 0.9 * len(judgments) < len(run) <= len(judgments)
+    if (
+        as_many
+        and len(unjudged) > max(2, len(run) / 10)
+        and _are_positions(judgments, len(judgments))
+    ):
+        raise InputError(
+            f"the judgments seem to number the topics by position, 1 to {len(judgments)}, and "
+            f"the run by label: it has {_some(unjudged)} but not {_some(missing)}. "
+            "Give both files the same ids"
+        )
     if respelt:
         notes.append(_respelling_note("topic", respelt))
     if missing:
@@ -143,6 +149,3 @@ def _line_up_documents(rankings: Rankings, bench: Bench, notes: list[str]) -> Ra
             raise InputError(cause)
         notes.append(f"{cause}.")
     return rankings
-
-
-_BEYOND_BAD_LUCK = 100

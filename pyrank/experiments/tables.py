@@ -152,7 +152,8 @@ def as_csv(records: Sequence[Mapping[str, Any]]) -> str:
     # Quoted, since some spreadsheets would start a new cell at a semicolon.
     plain = csv.writer(text, lineterminator="\n")
     quoted = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    for line in (columns, *([record.get(name) for name in columns] for record in records)):
+    lines: list[list[Any]] = [[record.get(name) for name in columns] for record in records]
+    for line in [columns, *lines]:
         writer = quoted if any(";" in str(value) for value in line) else plain
         writer.writerow(map(defuse, line))
     return text.getvalue()

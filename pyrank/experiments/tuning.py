@@ -20,7 +20,7 @@ from pyrank.experiments.batch import rank_with, rank_with_each
 from pyrank.experiments.benches import CollectionSource, IndexSource, Sources
 from pyrank.experiments.climbing import SEARCHES, Point, nearest
 from pyrank.experiments.judge import Judge, Rankings, aggregate
-from pyrank.experiments.measures import parse_measures
+from pyrank.experiments.measures import check_depth, parse_measures
 from pyrank.experiments.rows import Bench, Progress, Row, is_path, no_progress, tell
 from pyrank.experiments.significance import checked_test
 from pyrank.experiments.tuning_results import HELD_OUT, Fold, Trial, Tuning
@@ -58,6 +58,7 @@ def tune(
     """
     start, parsed = load_model(model), parse_measures(measures or "nDCG@10")
     _check_plan(method, folds, train, seed)
+    check_depth(depth)
     checked_test(test, 0.05)
     searched = None if index is None else benches.open_index(index, analyzer, fields)
     tested = benches.open_collection(collection, sources, indexed=index is not None)

@@ -13,6 +13,8 @@ from pyrank.experiments.tables import Cell, Table
 from pyrank.similarities import Similarity
 from pyrank.similarities.declaration import format_value
 
+HELD_OUT = "on held-out topics"
+
 
 @dataclass(frozen=True)
 class Fold:
@@ -99,6 +101,3 @@ class Tuning(Results):
             f"The model to use: {self.model.spec}"
         )
         return Table("Parameters chosen", header, lines, caption=caption)
-
-
-HELD_OUT = "on held-out topics"
