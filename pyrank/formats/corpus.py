@@ -34,7 +34,7 @@ class Corpus:
             if os.path.isdir(path):
                 self._readers += folder_readers(path, encoding, self.notes)
             else:
-                self._readers.append(file_reader(path, encoding))
+                self._readers.append(file_reader(path, encoding, self.notes))
 
     def __iter__(self) -> Iterator[Document]:
         documents = _documents(self._readers)

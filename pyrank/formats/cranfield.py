@@ -1,16 +1,23 @@
 """The two traps of the Cranfield collection, which is recognised by its content."""
 
 from collections import Counter
+from itertools import islice
 
+TOPIC_COUNT = 225
+
+_FIRST_LABELS = ["1", "2", "4", "8", "9", "10", "12", "13"]
 _GRADE_COUNTS = {1: 128, 2: 387, 3: 734, 4: 363}
 
 
+def has_its_labels(topics: dict[str, str]) -> bool:
+    """Whether these are its topics, or the first of them. The labels run on to 365."""
+    return [label.lstrip("0") for label in islice(topics, len(_FIRST_LABELS))] == _FIRST_LABELS
+
+
 def renumber_topics(topics: dict[str, str], notes: list[str]) -> dict[str, str]:
-    """Its judgments number the topics by position, and not by the labels 001, 002, 004 ... 365."""
-    labels = [label.lstrip("0") for label in topics]
-    if len(labels) != 225 or labels[:4] != ["1", "2", "4", "8"] or labels[-1] != "365":
-        return topics
-    notes.append("Numbered Cranfield's topics by position, 1 to 225, as its judgments do.")
+    notes.append(
+        f"Numbered Cranfield's topics by position, 1 to {len(topics)}, as its judgments do."
+    )
     return {str(number): text for number, text in enumerate(topics.values(), 1)}
 
 

@@ -12,14 +12,18 @@ from pyrank.formats.dialect import TEXT_NAMES, Dialect, find_dialect
 from pyrank.formats.ids import ID_KEYS, plain_name, with_usual_id
 from pyrank.formats.reader import Document, FileReader, Records
 
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "#div/0!", "#value!", "#ref!"}
 # Leading zeros mark a code, such as a postcode, and a float cannot hold more than 15 digits.
 _WHOLE = r"[+-]?(?:0|[1-9][0-9]{0,14})"
+_POINT = rf"(?:{_WHOLE}(?:\.[0-9]*)?|[+-]?\.[0-9]+)(?:e[+-]?[0-9]{{1,2}})?"
+# 1,234 alone could be about one or about a thousand, so it fits no kind and stays text.
+_GROUPED = r"[+-]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+|,[0-9]{3})"
+_COMMA = rf"{_WHOLE}(?:,[0-9]{{1,2}}|,[0-9]{{4,}})?|[+-]?[0-9]{{1,3}}(?:[. ][0-9]{{3}})+,[0-9]+"
+_COMMA_TO_POINT = str.maketrans(",", ".", ". ")
 _KINDS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "integer": (_WHOLE, int),
-    "number": (rf"(?:{_WHOLE}(?:\.[0-9]*)?|[+-]?\.[0-9]+)(?:e[+-]?[0-9]{{1,2}})?", float),
-    # Not with three decimals: 1,234 could as well be a thousand.
-    "comma": (rf"{_WHOLE}(?:,[0-9]{{1,2}}|,[0-9]{{4,}})?", lambda x: float(x.replace(",", "."))),
+    "decimal point": (f"{_POINT}|{_GROUPED}", lambda cell: float(cell.replace(",", ""))),
+    "decimal comma": (_COMMA, lambda cell: float(cell.translate(_COMMA_TO_POINT))),
     "boolean": ("true|false", lambda cell: cell.lower() == "true"),
     "date": (r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9:.+Z-]+)?", str),
 }
@@ -45,8 +49,6 @@ class Delimited(FileReader):
         for number, cells in columns.dialect.rows(self.file):
             document: Document = dict(zip(columns.names, cells, strict=True))
             if id_key:
-                if document[id_key] in columns.dialect.names and self._is_header(cells):
-                    continue
                 document[id_key] = document[id_key].strip()
             for name, kind in columns.kinds.items():
                 cell = document[name].strip()
@@ -85,8 +87,6 @@ class Delimited(FileReader):
         for _, cells in dialect.rows(self.file):
             if not possible:
                 break
-            if tuple(cells) == dialect.names:
-                continue
             for column, kinds in list(possible.items()):
                 cell = cells[column].strip()
                 if cell.lower() not in _MISSING:
@@ -95,10 +95,6 @@ class Delimited(FileReader):
                     if not kinds:
                         del possible[column]
         return {names[column]: kinds[0] for column, kinds in possible.items() if column in filled}
-
-    def _is_header(self, cells: list[str]) -> bool:
-        """Files joined with `cat` repeat their header."""
-        return tuple(cells) == self._columns.dialect.names
 
 
 def _field_name(name: str, column: int) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pyrank.errors import InputError
 from pyrank.formats.delimited import Delimited
+from pyrank.formats.dialect import has_header
 from pyrank.formats.files import File
 from pyrank.formats.folders import Folder, is_about
 from pyrank.formats.jsonl import json_reader
@@ -16,26 +17,33 @@ from pyrank.formats.trec import TrecDocuments
 _FORMATS = "JSON Lines, JSON, CSV, TSV, Parquet, TREC SGML, SMART, text and Markdown"
 _MARKDOWN = (".md", ".markdown", ".rst")
 _TEXT = (".txt", ".text")
+_DOCUMENTS_OF_OTHER_PROGRAMS = (".xlsx", ".xls", ".docx", ".pdf", ".zip", ".bz2", ".xz", ".zst")
+_ROW = re.compile(r"\S+\t")
 _TREC_START = re.compile(r"(<[^<>]*>\s*){0,3}<doc[\s>]", re.IGNORECASE)
 
 
-def file_reader(path: Path, encoding: str) -> FileReader:
-    """The reader for a file that the user named."""
+def file_reader(path: Path, encoding: str, notes: list[str]) -> FileReader:
+    """The reader for a file that stands alone, where `.txt` may well mean a table."""
     file = File.at(path, encoding)
     reader = _reader_for(file, path.name)
     if reader is None or (isinstance(reader, PlainText) and file.suffix not in _MARKDOWN):
-        next(file.lines(), None)  # A wrong encoding hides the format, so that error comes first.
         head = file.head()
-        rows = sum(re.match(r"\S+\t", line) is not None for line in head)
-        if rows > len(head) / 2:
+        if has_header(head[:5]) or sum(_ROW.match(x) is not None for x in head) > len(head) / 2:
             return Delimited(file)
     if reader is None:
-        raise InputError(f"{path} is in none of the formats that pyrank reads: {_FORMATS}")
+        if file.suffix not in _DOCUMENTS_OF_OTHER_PROGRAMS:
+            next(file.lines(), None)  # A wrong encoding hides the format, so that error goes first.
+        cause = f"in none of the formats that pyrank reads: {_FORMATS}" if file.head() else "empty"
+        raise InputError(f"{path} is {cause}")
+    if isinstance(reader, PlainText) and not notes:
+        notes.append(f"Read each text file, such as {path.name}, as one document.")
     return reader
 
 
 def folder_readers(path: Path, encoding: str, notes: list[str]) -> list[FileReader]:
     folder = Folder.at(path)
+    if folder.judgments and len(folder.documents) == 1:
+        return [file_reader(folder.documents[0], encoding, notes)]
     found = {
         file: _reader_for(File.at(file, encoding), file.relative_to(path).as_posix())
         for file in folder.documents

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 from pyrank import limits
@@ -34,12 +34,14 @@ class Dialect:
     def rows(self, file: File) -> Iterator[Row]:
         """The rows that are not empty, each with one cell for every name."""
         width = len(self.names)
+        header = list(self.names)
         first_line = 1 if file.start else self.first_line
         split = _split_lines if self.row_a_line else _split_quoted
         for number, cells in split(file, self.separator, first_line):
             if len(cells) != width:
                 cells = self._fitted(cells, file, number)
-            yield number, cells
+            if cells != header:  # Files joined with `cat` repeat it.
+                yield number, cells
 
     def _fitted(self, cells: list[str], file: File, number: int) -> list[str]:
         width = len(self.names)
@@ -71,14 +73,29 @@ def find_dialect(file: File) -> Dialect:
         for above, title in rows[:start]:
             if _has_digit(title[0].split(" ")[0]):
                 raise file.error(above, f"expected an id, {separator!r} and a text")
-        return Dialect(separator, _implied_names(file, rows[start:]), number, separator == "\t")
-    names = tuple(cell.strip() for cell in cells)
-    below = number + 1 + sum(cell.count("\n") for cell in cells)
-    dialect = Dialect(separator, names, below, row_a_line=False)
-    if separator == "\t":
-        lines = (line for at, line in file.lines() if at >= below and line.strip())
-        return replace(dialect, row_a_line=all(x.count("\t") == len(names) - 1 for x in lines))
-    return dialect
+        names = _implied_names(file, rows[start:])
+    else:
+        names = tuple(cell.strip() for cell in cells)
+        number += 1 + sum(cell.count("\n") for cell in cells)
+    row_a_line = separator == "\t" and _has_row_a_line(file, number, len(cells))
+    return Dialect(separator, names, number, row_a_line)
+
+
+def _has_row_a_line(file: File, first_line: int, width: int) -> bool:
+    """False once a quoted cell is seen to hold a tab or a line break, as spreadsheets write it."""
+    opened = False
+    for number, line in file.lines():
+        if number >= first_line and line.strip():
+            was_open, opened = opened, line.startswith('"') or '\t"' in line
+            if (was_open or opened) and line.count("\t") != width - 1:
+                return False
+    return True
+
+
+def has_header(lines: list[str]) -> bool:
+    """Whether one of these lines names an id column and a text column."""
+    rows = (_names_in(re.split(r"[\t,;|]", line)) for line in lines)
+    return any(names & _ID_NAMES and names & {*TEXT_NAMES} for names in rows)
 
 
 def _sample_lines(file: File) -> Iterator[tuple[int, str]]:
@@ -91,11 +108,13 @@ def _sample_lines(file: File) -> Iterator[tuple[int, str]]:
 
 def _sample_rows(lines: list[str], separator: str) -> list[Row]:
     _allow_long_cells()
+    # Between tabs, a quote that is never closed must not swallow the lines below.
+    even = separator == "\t" and len({line.count("\t") for line in lines if "\t" in line}) == 1
+    if even:
+        lines = [line if line.count('"') % 2 == 0 else line.replace('"', "'") for line in lines]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows, number = [], 1
     for cells in reader:
-        if separator == "\t" and "\t" in lines[number - 1] and len(cells) == 1:
-            cells = lines[number - 1].split("\t")
         if "".join(cells).strip() and not re.match(r'"?sep=.?"?$', lines[number - 1], re.I):
             rows.append((number, cells))
         number = reader.line_num + 1
@@ -125,10 +144,8 @@ def _table_start(rows: list[Row]) -> int:
         if len(cells) >= width and len(names & _KNOWN_NAMES) >= min(2, width):
             return index
     for index, (_, cells) in enumerate(rows):
-        filled = sum(bool(cell.strip()) for cell in cells)
-        if len(cells) >= width and (filled >= min(2, width) or _names_in(cells) & _KNOWN_NAMES):
-            return index
-        if len(cells) >= width and _looks_like_id(cells[0]):
+        fills = width == 1 or any(cell.strip() for cell in cells[1:])
+        if len(cells) >= width and (fills or _looks_like_id(cells[0])):
             return index
     return 0
 
@@ -140,10 +157,13 @@ def _is_header(rows: list[Row], separator: str) -> bool:
         return True
     if _looks_like_id(first[0]) and (not rest or _has_digit(rest[0][1][0])):
         return False
-    if names & _KNOWN_NAMES or separator != "\t" or len(first) != 2:
+    if names & _KNOWN_NAMES:
         return True
+    words = max(len(cell.split(maxsplit=5)) for cell in first)
+    if separator != "\t" or len(first) != 2:
+        return words < (3 if len(first) == 2 else 5)
     # Two columns between tabs are MS MARCO's, unless the first row is unlike the others.
-    return bool(rest) and all(_looks_like_id(cells[0]) for _, cells in rest)
+    return words == 1 and bool(rest) and all(_looks_like_id(cells[0]) for _, cells in rest)
 
 
 def _implied_names(file: File, rows: list[Row]) -> tuple[str, ...]:
@@ -177,10 +197,10 @@ def _split_lines(file: File, separator: str, first_line: int) -> Iterator[Row]:
     for number, line in file.lines():
         if number >= first_line and line.strip():
             cells = line.rstrip("\n").split(separator, limits.MAX_FIELDS)
-            yield number, [unquoted(cell) for cell in cells] if '"' in line else cells
+            yield number, [_unquoted(cell) for cell in cells] if '"' in line else cells
 
 
-def unquoted(cell: str) -> str:
+def _unquoted(cell: str) -> str:
     quoted = _QUOTED.fullmatch(cell)
     return quoted[1].replace('""', '"') if quoted else cell
 

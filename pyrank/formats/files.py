@@ -25,7 +25,7 @@ _GZIP_MAGIC = b"\x1f\x8b"
 # A decoder works on blocks, so its own error cannot tell the line. It leaves this mark instead,
 # which no decoded text can hold.
 _UNDECODABLE = "\udcff"
-codecs.register_error("pyrank.mark", lambda error: (_UNDECODABLE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("pyrank.mark", lambda error: (_UNDECODABLE, error.end))
 
 
 def longest_record() -> int:
@@ -86,6 +86,11 @@ class File:
         return codecs.lookup(self.encoding).name in ("utf-8", "utf-8-sig")
 
     @property
+    def is_gzipped(self) -> bool:
+        with self.open() as stream:
+            return isinstance(getattr(stream, "raw", None), gzip.GzipFile)
+
+    @property
     def size(self) -> int:
         return (self.path.stat().st_size if self.stop is None else self.stop) - self.start
 
@@ -115,7 +120,7 @@ class File:
             for number, line in enumerate(iter(partial(text.readline, limit), ""), 1):
                 if len(line) >= limit:
                     raise too_long(self.place(number))
-                if _UNDECODABLE in line or (number == 1 and "\0" in line):
+                if _UNDECODABLE in line or (number == 1 and "\0" in line[:2]):
                     raise self.undecodable(number)
                 # Files joined with `cat` have a byte order mark at every seam.
                 yield number, line.lstrip("\ufeff")
@@ -128,7 +133,7 @@ class File:
         """The first lines that are not blank, for telling the format. Never a decoding error."""
         with self._open_text() as text:
             lines = (line.lstrip("\ufeff") for line in text.read(1 << 16).split("\n"))
-        return list(islice(filter(None, (line.strip() for line in lines)), count))
+        return list(islice(filter(None, (line.lstrip().rstrip(" ") for line in lines)), count))
 
     def text(self, limit: int | None = None) -> str:
         """The whole file, as one record."""
@@ -141,12 +146,10 @@ class File:
 
     def split(self, size: int) -> list["File"]:
         """Runs of whole lines of about `size` bytes, where the file allows seeking to them."""
-        if not self.is_utf8 or self.stop is not None or self.size <= size:
+        if not self.is_utf8 or self.stop is not None or self.size <= size or self.is_gzipped:
             return [self]
         edges = [0]
         with open(self.path, "rb") as stream:
-            if stream.read(2) == _GZIP_MAGIC:
-                return [self]
             while edges[-1] < self.size:
                 stream.seek(edges[-1] + size - 1)
                 rest = stream.readline(longest_record())

@@ -22,7 +22,7 @@ class JsonLines(FileReader):
     @override
     def records(self) -> Records:
         for number, value in self.values():
-            if type(value) is not dict or not ("id" in value or "_id" in value):
+            if type(value) is not dict or not ("id" in value or "_id" in value or "docno" in value):
                 value = self._as_document(number, value)
             yield number, value
 
@@ -92,7 +92,8 @@ def json_reader(file: File) -> JsonLines:
     first, *more = file.head(2) or [""]
     alone = not more and file.suffix == ".json" and first.endswith("}")
     spread = first == "{" or (first.startswith("{") and first.endswith("["))
-    return JsonValue(file) if first.startswith("[") or alone or spread else JsonLines(file)
+    array = first.startswith("[") and not (more and first.endswith("]"))
+    return JsonValue(file) if array or alone or spread else JsonLines(file)
 
 
 def parse(text: str, file: File, first_line: int) -> Any:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from pyrank.errors import InputError
+from pyrank.formats import cranfield
 from pyrank.formats.collection import Collection
 from pyrank.formats.ids import unpadded
 from pyrank.formats.judgments import Judgments, add_judgment
@@ -17,23 +18,9 @@ def line_up_topics(
     """The topics that are judged and their judgments, under the same ids and in the same order."""
     if not topics.labelled:
         raise InputError("the topics have no ids, so they cannot be joined to the judgments")
-    texts = topics.texts
+    texts = _numbered_as_judged(topics, judgments, notes)
     respelt = _respellings(judgments, texts)
     matched = {respelt.get(id, id) for id in judgments} & texts.keys()
-    if len(matched) < min(len(judgments), len(texts)) and _are_positions(judgments, len(texts)):
-        if topics.smart and len(judgments) == len(texts):
-            notes.append(
-                f"Numbered the topics by position, 1 to {len(texts)}, as the judgments do; "
-                f"their own labels are {_some(texts)}."
-            )
-            texts = dict(zip(sorted(judgments, key=int), texts.values(), strict=True))
-            return texts, {id: judgments[id] for id in texts}
-        if matched and (topics.smart or len(judgments) == len(texts)):
-            raise InputError(
-                f"the topics are labelled {_some(texts)}, but the judgments seem to number them "
-                f"by position: no topic is labelled {_some(_absent(judgments, texts, respelt))}. "
-                "Give both files the same ids"
-            )
     if not matched:
         raise InputError(
             f"the topics and the judgments share no topic: the topics are {_some(texts)} "
@@ -54,11 +41,36 @@ def line_up_topics(
     return texts, {id: judgments[id] for id in texts}
 
 
+def _numbered_as_judged(topics: Topics, judgments: Judgments, notes: list[str]) -> dict[str, str]:
+    """Old collections judge their topics by position, whatever labels the topics carry."""
+    texts = topics.texts
+    absent = _absent(judgments, texts, _respellings(judgments, texts))
+    if not absent or _are_positions(texts, len(texts)):
+        return texts
+    if cranfield.has_its_labels(texts) and _are_positions(judgments, cranfield.TOPIC_COUNT):
+        return cranfield.renumber_topics(texts, notes)
+    if not _are_positions(judgments, max(len(texts), len(judgments))):
+        return texts
+    one_each = len(judgments) == len(texts)
+    if topics.smart and one_each:
+        notes.append(
+            f"Numbered the topics by position, 1 to {len(texts)}, as the judgments do; "
+            f"their own labels are {_some(texts)}."
+        )
+        return dict(zip(sorted(judgments, key=int), texts.values(), strict=True))
+    if len(absent) < len(judgments) and (topics.smart or one_each):
+        raise InputError(
+            f"the topics are labelled {_some(texts)}, but the judgments seem to number them by "
+            f"position: no topic is labelled {_some(absent)}. Give both files the same ids"
+        )
+    return texts
+
+
 def line_up(collection: Collection, doc_ids: abc.Collection[str]) -> Collection:
     """Check the judgments against the ids that were indexed, and match their spelling."""
     judged = dict.fromkeys(id for grades in collection.judgments.values() for id in grades)
     present = {id for id in doc_ids if id in judged}
-    respelt = _respellings([id for id in judged if id not in present], doc_ids)
+    respelt = _respellings(judged, doc_ids) if len(present) < len(judged) else {}
     missing = _absent(judged, present, respelt)
     if len(missing) == len(judged):
         raise InputError(
@@ -83,28 +95,28 @@ def line_up(collection: Collection, doc_ids: abc.Collection[str]) -> Collection:
     return replace(collection, judgments=judgments, notes=notes)
 
 
-def _respellings(ids: abc.Iterable[str], known: abc.Collection[str]) -> dict[str, str]:
-    """For each id, the one known id that differs from it only in leading zeros or letter case."""
-    ids = list(ids)
+def _respellings(ids: abc.Collection[str], known: abc.Iterable[str]) -> dict[str, str]:
+    """For each id that is not known, the one known id that is another spelling of it."""
     candidates: dict[str, list[str]] = {_loosely(id): [] for id in ids}
-    for other in known if ids else ():
+    for other in known:
         if (alike := candidates.get(_loosely(other))) is not None:
             alike.append(other)
+    # Where other names match to the letter, `Oak` may well be another document than `oak`.
+    numbers_only = any(id.lower() != id.upper() and id in candidates[_loosely(id)] for id in ids)
     found = {}
     for id in ids:
         alike = candidates[_loosely(id)]
-        if alike and id not in alike:
+        if alike and id not in alike and (_loosely(id).isdecimal() or not numbers_only):
             if len(alike) > 1:
                 raise InputError(f"the judgments name {id!r}, which could be any of {_some(alike)}")
             found[id] = alike[0]
-    # Where letter case tells ids apart, `Oak` may well be another document than `oak`.
-    if any(id not in found and candidates[_loosely(id)] and id.lower() != id.upper() for id in ids):
-        return {id: other for id, other in found.items() if id.isdecimal()}
     return found
 
 
 def _loosely(id: str) -> str:
-    return unpadded(id.strip()).casefold()
+    """An id without its case, its zeros (`007`, `7.0`) or the extension of a text file."""
+    id = id.strip().casefold().removesuffix(".txt").removesuffix(".md")
+    return unpadded(id.removesuffix(".0") if id[:-2].isdecimal() else id)
 
 
 def _renamed(judgments: Judgments, topics: dict[str, str], documents: dict[str, str]) -> Judgments:
@@ -134,7 +146,7 @@ def _counts_from_one(missing: list[str], doc_ids: abc.Collection[str]) -> bool:
 def _respelling_note(kind: str, respelt: dict[str, str]) -> str:
     written, meant = next(iter(respelt.items()))
     return (
-        f"Matched {len(respelt):,} {kind} id(s) that differ only in leading zeros or letter case, "
+        f"Matched {len(respelt):,} {kind} id(s) that differ only in zeros, case or extension, "
         f"such as {written!r} in the judgments with {meant!r}."
     )
 

@@ -62,7 +62,7 @@ def load_collection(
     documents = _as_documents(docs, encoding)
     notes = list(documents.notes) if isinstance(documents, Corpus) else []
     texts, judgments = line_up_topics(
-        _as_topics(topics, topic_field, encoding, notes),
+        _as_topics(topics, topic_field, encoding),
         _as_judgments(qrels, encoding, notes),
         notes,
     )
@@ -95,9 +95,9 @@ def _names_a_file(value: object) -> bool:
     return isinstance(value, os.PathLike) or (isinstance(value, str) and os.path.exists(value))
 
 
-def _as_topics(topics: Any, field: str, encoding: str, notes: list[str]) -> Topics:
+def _as_topics(topics: Any, field: str, encoding: str) -> Topics:
     if _is_path(topics):
-        return topics_in(File.at(topics, encoding), field, notes)
+        return topics_in(File.at(topics, encoding), field)
     if isinstance(topics, Mapping):
         return collect_topics(mapping_entries(topics, "the topics"), field, "the mapping")
     rows = (

@@ -23,7 +23,8 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 def build_sample() -> tuple[list[Document], dict[str, str], Judgments]:
     documents: dict[str, Document] = {}
-    answers: dict[str, list[str]] = {}
+    topics: dict[str, str] = {}
+    judgments: Judgments = {}
     for path in sorted(Path(sysconfig.get_path("stdlib")).glob("*.py")):
         if path.stem not in sys.stdlib_module_names:
             continue
@@ -39,17 +40,21 @@ def build_sample() -> tuple[list[Document], dict[str, str], Judgments]:
             body = "\n".join(lines[function.body[0].end_lineno : function.end_lineno])
             documents[id] = {
                 "id": id,
-                "title": " ".join(f"{path.stem} {function.name}".translate(_SEPARATORS).split()),
+                "title": _split_names(f"{path.stem} {function.name}"),
                 "text": body.translate(_SEPARATORS),
             }
             summary = docstring.split("\n")[0].split()
             if len(summary) >= _SHORTEST_TOPIC:
-                answers.setdefault(" ".join(summary).translate(_SEPARATORS), []).append(id)
-    if not answers:
+                topic = str(len(topics) + 1)
+                topics[topic] = _split_names(" ".join(summary))
+                judgments[topic] = {id: 1}
+    if not topics:
         raise InputError("`sample` is made from Python's own source files, which this Python lacks")
-    topics = {str(number): text for number, text in enumerate(answers, 1)}
-    judgments = {id: dict.fromkeys(answers[text], 1) for id, text in topics.items()}
     return list(documents.values()), topics, judgments
+
+
+def _split_names(text: str) -> str:
+    return " ".join(text.translate(_SEPARATORS).split())
 
 
 def _functions(node: ast.AST, scope: str) -> Iterator[tuple[str, _Function]]:

@@ -29,7 +29,8 @@ def table_rows(table: Any) -> Iterator[dict[str, Any]]:
     """Each row as plain Python values, with None for what is missing."""
     if not _is_a(table, "pandas", "DataFrame"):
         for start in range(0, len(table), _BATCH_ROWS):
-            yield from _rows(table.column_names, _arrow_columns(table.slice(start, _BATCH_ROWS)))
+            columns = [column.to_pylist() for column in table.slice(start, _BATCH_ROWS).columns]
+            yield from _rows(table.column_names, columns)
         return
     if any(name is not None and name not in table.columns for name in table.index.names):
         table = table.reset_index(allow_duplicates=True)
@@ -88,7 +89,9 @@ class Parquet(FileReader):
             groups = self.groups or range(parquet.num_row_groups)
             skipped = sum(parquet.metadata.row_group(n).num_rows for n in range(groups.start))
             # One row group at a time: asked for several, Arrow reads far ahead.
-            batches = (b for n in groups for b in parquet.iter_batches(_BATCH_ROWS, [n]))
+            batches = (
+                b for n in groups for b in parquet.iter_batches(_BATCH_ROWS, [n], use_threads=False)
+            )
             rows = (row for batch in batches for row in table_rows(batch))
             yield from enumerate(_documents(rows), skipped + 1)
 
@@ -116,8 +119,10 @@ class Parquet(FileReader):
         import pyarrow.parquet
 
         try:
-            with self.file.open() as stream, pyarrow.parquet.ParquetFile(stream) as parquet:
-                yield parquet
+            with self.file.open() as stream:
+                source = stream if self.file.is_gzipped else self.file.path
+                with pyarrow.parquet.ParquetFile(source, buffer_size=1 << 20) as parquet:
+                    yield parquet
         except InputError:
             raise
         except (pyarrow.ArrowException, ValueError, OverflowError) as error:
@@ -131,10 +136,6 @@ def as_bytes(value: object) -> bytes:
 
 def _is_a(value: object, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
-
-
-def _arrow_columns(batch: Any) -> list[list[Any]]:
-    return [column.to_pylist() for column in batch.columns]
 
 
 def _rows(names: list[str], columns: list[list[Any]]) -> Iterator[dict[str, Any]]:

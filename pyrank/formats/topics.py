@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from pyrank.errors import InputError
 from pyrank.formats import cranfield
-from pyrank.formats.dialect import find_dialect
+from pyrank.formats.dialect import find_dialect, has_header
 from pyrank.formats.files import File, StrPath, excerpt
 from pyrank.formats.ids import TOPIC_ID_NAMES, as_id, find_key, plain_name, unpadded
 from pyrank.formats.jsonl import json_reader
@@ -27,7 +27,7 @@ _LABELS = {
     "desc": r"description\s*(:|\n)",
     "narr": r"narrative\s*(:|\n)",
 }
-_TABLE_ROW = re.compile(r'[^\t]+\t|"?(\S*\d\S*?|\w*id)"?\s?[,;|]', re.IGNORECASE)
+_TABLE_ROW = re.compile(r'[^\t]+\t|"?[\w.-]*\d[\w.-]*"? ?[,;|]')
 _ID_AND_QUERY = re.compile(r"([^\s:：]+)\s*[:：](.*)")
 _NUMBER_AND_QUERY = re.compile(r"([A-Za-z_-]{0,10}\d+)[.)]?\s(.*)")
 
@@ -51,21 +51,24 @@ def read_topics(
     `field` is `title`, `description`, `narrative`, or several joined by `+`. Any change of
     numbering is described in `notes`.
     """
-    return topics_in(File.at(path, encoding), field, [] if notes is None else notes).texts
+    topics = topics_in(File.at(path, encoding), field)
+    if topics.smart and cranfield.has_its_labels(topics.texts):
+        return cranfield.renumber_topics(topics.texts, [] if notes is None else notes)
+    return topics.texts
 
 
-def topics_in(file: File, field: str, notes: list[str]) -> Topics:
+def topics_in(file: File, field: str) -> Topics:
     head = file.head(50)
     if any(RECORD_START.match(line) for line in head[:10]):
         texts = collect_topics(_smart_topics(file), field, str(file.path)).texts
-        return Topics(cranfield.renumber_topics(texts, notes), smart=True)
+        return Topics(texts, smart=True)
     if any(re.match(r"(<[^<>]*>\s*){0,3}<top[\s>]", line, re.IGNORECASE) for line in head):
         entries = _trec_topics(file)
     elif head and TAG.search(" ".join(head)) and head[0].startswith("<"):
         entries = _xml_topics(file)
     elif file.suffix in (".json", ".jsonl") or re.match(r'\[?\s*\{\s*"', "".join(head[:3])):
         entries = _json_topics(file)
-    elif file.suffix == ".csv" or _most(_TABLE_ROW, head):
+    elif file.suffix == ".csv" or has_header(head[:5]) or _most(_TABLE_ROW, head):
         entries = _table_topics(file)
     else:
         entries = _line_topics(file, head)
@@ -81,6 +84,7 @@ def collect_topics(entries: Entries, field: str, source: str) -> Topics:
             record = {"text": entry} if isinstance(entry, str) else entry
             if not isinstance(record, Mapping):
                 raise InputError(f"expected a topic, not {excerpt(record)}")
+            record = {str(name): value for name, value in record.items()}
             key = find_key(record, TOPIC_ID_NAMES)
             if labelled not in (None, key is not None):
                 raise InputError("some topics have an id and others have none")
@@ -115,7 +119,7 @@ def _text_of(record: Mapping[str, Any], part: str) -> str:
         found = [holder[key] for name in names if (key := find_key(holder, [name]))]
         if texts := [str(value) for value in found if isinstance(value, str | int | float)]:
             return next((text for text in texts if text.strip()), "")
-    raise InputError(f"this topic has no {part}; it has {excerpt(', '.join(record))}")
+    raise InputError(f"this topic has no {part}: no text is under {', '.join(_PARTS[part])}")
 
 
 def _most(pattern: re.Pattern[str], lines: list[str]) -> bool:
@@ -180,8 +184,7 @@ def _table_topics(file: File) -> Entries:
     if len(names) == 2 and not find_key(names, (*_PARTS["title"], *_PARTS["description"])):
         names = ("id", "text")
     for number, cells in dialect.rows(file):
-        if tuple(cells) != dialect.names:
-            yield file.place(number), dict(zip(names, cells, strict=True))
+        yield file.place(number), dict(zip(names, cells, strict=True))
 
 
 def _line_topics(file: File, head: list[str]) -> Iterator[tuple[str, Any]]:

@@ -104,14 +104,13 @@ def _find_layout(
             columns = usual if usual and usual[:2] == columns[:2] else None
         if columns:
             fitting = [row for _, row in rows[index + 1 :] if _fits(row, len(cells), columns)]
-            if fitting or index + 1 == len(rows):
-                return len(fitting) + 0.5, number + 1, len(cells), columns, cells
+            return len(fitting) + 0.5, number + 1, len(cells), columns, cells
     fits = [(n, len(c)) for n, c in rows if len(c) in layouts and _fits(c, len(c), layouts[len(c)])]
     # Any two words fit a layout with no number, so a wider layout goes first.
     widths = Counter(width for _, width in fits if width > 2) or Counter(w for _, w in fits)
     for width, count in widths.most_common(1):
         first = next(number for number, found in fits if found == width)
-        return count if width > 2 else count / 200, first, width, layouts[width], None
+        return count if width > 2 else count / 1000, first, width, layouts[width], None
     return 0, 0, 0, (0, 0, None), None
 
 
