@@ -11,6 +11,7 @@ _JUDGMENTS = re.compile(r"qrels?(?![a-z])|(?<![a-z])judge?ments(?![a-z])|\.rel$"
 _TOPICS = re.compile(r"(?<![a-z])(query|queries|topics?|qry|que)(?![a-z])")
 _ONLY_TOPICS = re.compile(r"(queries|topics)\.(jsonl?|[ct]sv|xml|trec)(\.gz)?")
 _ABOUT = re.compile(r"(.*\.)?(readme|licen[cs]e|copying|notice|changelog)(\.(txt|md|rst))?")
+_INDEX_MARK = "pyrank.lock"  # An index may be kept inside the folder that it was built from.
 _NAMED_AS_CORPUS = re.compile(r"(corpus|collection|docs|documents)(?![a-z])")
 
 
@@ -68,6 +69,8 @@ def _files_under(folder: Path) -> list[Path]:
 
     found = []
     for parent, folders, names in os.walk(folder, onerror=refuse):
+        if _INDEX_MARK in names:
+            continue
         folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
         found += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
     return sorted(file for file in found if file.is_file())

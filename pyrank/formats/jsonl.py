@@ -108,9 +108,11 @@ def parse(text: str, file: File, first_line: int) -> Any:
 
 
 def _unwrapped(value: Any) -> list[Any]:
-    """The documents of `{"data": [{...}, ...]}`. An object with an id is itself a document."""
+    """The documents of `{"data": [{...}]}` or `{"d1": {...}}`. One with an id is itself one."""
     if isinstance(value, dict) and not {"id", "_id", "docno", "text"} & {*_renamed(tuple(value))}:
         arrays = [v for v in value.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
         if len(arrays) == 1:
             return arrays[0]
+        if all(isinstance(fields, dict) for fields in value.values()):
+            return [{**fields, "id": id} for id, fields in value.items()]
     return [value]

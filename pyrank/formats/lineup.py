@@ -32,7 +32,7 @@ def line_up_topics(
         notes.append(_respelling_note("topic", respelt))
         judgments = _renamed(judgments, respelt, {})
     if len(matched) < len(texts):
-        notes.append(f"Using the {len(matched):,} topics that are judged, of {len(texts):,}.")
+        notes.append(f"Using only the judged topics: {len(matched):,} of {len(texts):,}.")
     texts = {id: text for id, text in texts.items() if id in matched}
     if empty := [id for id, text in texts.items() if not text]:
         notes.append(f"{len(empty):,} topic(s) are empty and will score 0: {_some(empty)}.")

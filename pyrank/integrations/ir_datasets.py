@@ -14,7 +14,7 @@ _TEXT_FIELDS = ("title", "abstract", "text", "body")
 
 
 def load_dataset(id: str, *, topic_field: str = "title") -> Collection:
-    """The data set with this id, such as `beir/scifact/test`. ir_datasets downloads and keeps it."""
+    """The data set with this id, such as `beir/scifact/test`. ir_datasets downloads it once."""
     dataset = _open(id, "docs", "queries", "qrels")
     try:
         topics = [_topic(query) for query in dataset.queries_iter()]

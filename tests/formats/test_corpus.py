@@ -31,6 +31,7 @@ FILES = {
     "a.jsonl": "".join(json.dumps(tree, ensure_ascii=False) + "\n" for tree in TREES),
     "a.json": json.dumps(TREES, indent=1, ensure_ascii=False),
     "wrapped.json": json.dumps({"version": 1, "data": TREES}, indent=1, ensure_ascii=False),
+    "by_id.json": json.dumps({t["id"]: t for t in TREES}, indent=1, ensure_ascii=False),
     "a.csv": CSV,
     "a.tsv": TSV,
     "table.txt": TSV,
@@ -250,6 +251,8 @@ def test_a_huge_record_is_refused_without_being_held(save, monkeypatch, name, st
 def test_a_folder_of_text_files(save, tmp_path):
     for name in ("README.md", "b/query-plans.txt", "topics.md", ".git/a.txt", ".hidden.txt"):
         save(name, "oak\r\n")
+    save("index/pyrank.lock", "")
+    save("index/commit.json", "{}")
     save("logo.png", b"\x89PNG\0")
     corpus = Corpus(tmp_path)
     assert list(corpus) == [

@@ -19,7 +19,7 @@ SEEDS = {
     "a.trec": b"<DOC>\n<DOCNO>1</DOCNO><HL>oak &#233;</HL><!-- x -->\n</DOC>\n",
     "a.all": b".I 1\n.T\noak\n.W\nelm\n.I 2\n",
     "topics": b"<top>\n<num> Number: 051\n<title> Topic: oak\n</top>\n",
-    "a.xml": b'<?xml version="1.0" encoding="utf-8"?><t><topic number="1"><query>a</query></topic></t>',
+    "a.xml": b'<?xml version="1.0" encoding="utf-8"?><topic number="1"><query>a</query></topic>',
     "a.txt": b"1:oak\n2:elm\n",
     "qrels": b"qid,docno,label\n1,a,1\n",
     "cranqrel": b"1 0 a 1\n1 0 b -1\n",
@@ -27,7 +27,8 @@ SEEDS = {
 }
 PIECES = [
     *(bytes([byte]) for byte in b"\0\t\n\r \"',;|:<>{}[]&#.-01\xff\x0c\x1c"),
-    *"\ufeff ² ٣ \x85 \u2028 İ null NaN 1e999 \\ud800 id sep= .I <DOC> </top> &#x110000;".encode().split(),
+    *"\ufeff ² ٣ \x85 \u2028 İ".encode().split(),
+    *rb"null NaN 1e999 \ud800 id sep= .I <DOC> </top> &#x110000;".split(),
     b"\x1f\x8b",
     b"9" * 5000,
 ]
