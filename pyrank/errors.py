@@ -27,6 +27,8 @@ class LimitError(InputError):
 class DuplicateIdError(InputError):
     """Two documents share an id."""
 
+    id: str | None = None
+
 
 class ModelError(PyrankError, ValueError):
     """A ranking model or score function gave something that is not a score."""

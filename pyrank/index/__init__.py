@@ -1,1 +1,29 @@
-__all__: list[str] = []
+"""The inverted index: writing it, committing it and reading it. It knows nothing of ranking."""
+
+from pyrank.index.batch import Terms, TermWeights
+from pyrank.index.builder import SegmentBuilder
+from pyrank.index.index import Index
+from pyrank.index.postings import NO_MORE_DOCS, DocCursor, Postings, PostingsCursor
+from pyrank.index.reader import IndexReader
+from pyrank.index.segment import Segment
+from pyrank.index.statistics import CollectionStatisticsIndexer
+from pyrank.index.values import as_number
+from pyrank.index.view import FieldView
+from pyrank.index.writer import IndexWriter
+
+__all__ = [
+    "NO_MORE_DOCS",
+    "CollectionStatisticsIndexer",
+    "DocCursor",
+    "FieldView",
+    "Index",
+    "IndexReader",
+    "IndexWriter",
+    "Postings",
+    "PostingsCursor",
+    "Segment",
+    "SegmentBuilder",
+    "TermWeights",
+    "Terms",
+    "as_number",
+]

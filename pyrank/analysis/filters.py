@@ -1,0 +1,81 @@
+"""Filters: the steps of analysis that change, drop or add words."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeAlias
+
+import Stemmer
+
+from pyrank.errors import InputError
+
+# Words in order. None stands where a word was removed, so that phrases keep their distances.
+Tokens: TypeAlias = list[str | None]
+
+
+class StreamFilter(ABC):
+    """Rewrites all the words of a text, so it can look at neighbours or add words."""
+
+    @abstractmethod
+    def apply(self, tokens: Tokens) -> Tokens: ...
+
+
+class WordFilter(ABC):
+    """Changes one word, or drops it by giving None. A plain function serves too.
+
+    The indexer calls it once for each distinct word, so it must depend on the word alone.
+    """
+
+    @abstractmethod
+    def __call__(self, word: str) -> str | None: ...
+
+
+@dataclass(frozen=True)
+class LowerCase(WordFilter):
+    def __call__(self, word: str) -> str | None:
+        return word.lower()
+
+
+@dataclass(frozen=True)
+class Possessive(WordFilter):
+    """Takes the English 's off a word."""
+
+    def __call__(self, word: str) -> str | None:
+        return word[:-2] if word.endswith(("'s", "’s", "'S", "’S")) else word
+
+
+@dataclass(frozen=True)
+class StopWords(WordFilter):
+    words: Collection[str]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "words", frozenset(self.words))
+
+    def __call__(self, word: str) -> str | None:
+        return None if word in self.words else word
+
+
+@dataclass(frozen=True)
+class Stem(WordFilter):
+    """Porter's stemmer, or a Snowball stemmer by its language."""
+
+    algorithm: str = "porter"
+
+    def __post_init__(self) -> None:
+        if self.algorithm not in Stemmer.algorithms():
+            known = ", ".join(Stemmer.algorithms())
+            raise InputError(f"unknown stemmer {self.algorithm!r}; the stemmers are: {known}")
+
+    def __call__(self, word: str) -> str | None:
+        # Porter would turn "s" into nothing, and "us" into "u".
+        if len(word) <= 2:
+            return word
+        stem: str = _stemmer(self.algorithm).stemWord(word)
+        return stem
+
+
+@cache
+def _stemmer(algorithm: str) -> Any:
+    # No cache inside it: the indexer stems a word only once anyway.
+    return Stemmer.Stemmer(algorithm, 0)

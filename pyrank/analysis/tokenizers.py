@@ -1,0 +1,61 @@
+"""Tokenizers: the first step of analysis, which cuts text into words."""
+
+import re
+import unicodedata
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+from unicode_segmentation_rs import unicode_words
+
+# Han, kana and Hangul: scripts in which spaces do not mark off the words that people search for.
+_CJK_RUN = re.compile(
+    "([\u3005-\u3007\u3041-\u3096\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff\u31f0-\u31ff"
+    "\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U000323af]+)"
+)
+
+
+class Tokenizer(ABC):
+    """Cuts text into words. A plain function from a string to a list of strings serves too."""
+
+    @abstractmethod
+    def __call__(self, text: str) -> list[str]: ...
+
+
+@dataclass(frozen=True)
+class WhitespaceTokenizer(Tokenizer):
+    """Splits at white space, and does nothing else."""
+
+    def __call__(self, text: str) -> list[str]:
+        return text.split()
+
+
+@dataclass(frozen=True)
+class UnicodeTokenizer(Tokenizer):
+    """Normalises to NFKC and finds Unicode (UAX #29) words. A CJK run goes to `split_cjk`."""
+
+    def __call__(self, text: str) -> list[str]:
+        words: list[str] = []
+        if text.isascii():
+            words += unicode_words(text)
+            return words
+        for chunk in unicodedata.normalize("NFKC", text).split():
+            for place, part in enumerate(_CJK_RUN.split(chunk)):
+                words += self.split_cjk(part) if place % 2 else unicode_words(part)
+        return words
+
+    def split_cjk(self, run: str) -> list[str]:
+        """Give each character, and between two characters their bigram."""
+        words = [""] * (2 * len(run) - 1)
+        words[::2] = run
+        words[1::2] = map(str.__add__, run, run[1:])
+        return words
+
+
+@dataclass(frozen=True)
+class JiebaTokenizer(UnicodeTokenizer):
+    """As `UnicodeTokenizer`, but cuts Chinese into the words of jieba's dictionary."""
+
+    def split_cjk(self, run: str) -> list[str]:
+        import rjieba
+
+        return list(rjieba.cut(run))

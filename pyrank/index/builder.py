@@ -1,0 +1,185 @@
+"""Turn a stream of documents into segments, each built within a budget of memory."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from pyrank.analysis import Analyzer
+from pyrank.errors import DuplicateIdError, InputError
+from pyrank.formats import document_id
+from pyrank.index.batch import Batch, as_mapping
+from pyrank.index.buffer import SegmentBuffer
+from pyrank.index.commit import SegmentInfo, Settings
+from pyrank.index.directory import Directory
+from pyrank.index.forward import field_bits
+from pyrank.index.segment import Segment
+from pyrank.index.strings import StringTable
+from pyrank.kernels.codec import SLOT_BITS
+
+DEFAULT_MEMORY_MB = 1600
+# A segment's offsets have 32 bits, which a larger buffer could outgrow.
+_LARGEST_BUFFER_MB = 8000
+_BATCH_BYTES = 2 << 20
+
+
+class DocumentError(InputError):
+    """Carries a document's position in its stream, by which a caller can find its line."""
+
+    def __init__(self, position: int, cause: InputError) -> None:
+        super().__init__(position, cause)
+        self.position, self.cause = position, cause
+
+
+def repeated_id(id: str) -> DuplicateIdError:
+    error = DuplicateIdError(f"the id {id!r} appears twice")
+    error.id = id
+    return error
+
+
+class SegmentBuilder:
+    """Buffers documents, and writes a segment whenever the buffer is full.
+
+    With two threads, one takes documents apart while the other analyzes the batch before.
+    """
+
+    def __init__(
+        self,
+        directory: Directory,
+        settings: Settings,
+        analyzer: Analyzer,
+        on_segment: Callable[[SegmentInfo], None],
+        *,
+        memory_mb: float = DEFAULT_MEMORY_MB,
+        threads: int | None = None,
+    ) -> None:
+        if not memory_mb > 0:
+            raise InputError(f"the memory budget must be above 0 MB, not {memory_mb!r}")
+        if threads is not None and threads < 1:
+            raise InputError(f"threads must be at least 1, not {threads!r}")
+        self.memory_budget = int(min(memory_mb, _LARGEST_BUFFER_MB) * 1e6)
+        self._directory, self._settings, self._analyzer = directory, settings, analyzer
+        self._on_segment = on_segment
+        self._batch_bytes = min(_BATCH_BYTES, self.memory_budget // 32)
+        self._helper = ThreadPoolExecutor(1) if (threads or os.cpu_count() or 1) > 1 else None
+        self._in_flight: deque[Future[None]] = deque()
+        self._failure: BaseException | None = None
+        self._start_segment()
+
+    def _start_segment(self) -> None:
+        self.buffer = SegmentBuffer(self._settings, self._analyzer)
+        self._arrival_of: dict[bytes, int] = {}
+        self._arrival_count = 0
+        self._batch = self._new_batch()
+
+    def _new_batch(self) -> Batch:
+        return Batch(self._settings, self.buffer.fields, self.buffer.value_names)
+
+    def add_all(
+        self,
+        documents: Iterable[Any],
+        first_position: int = 0,
+        progress: Callable[[int], None] | None = None,
+    ) -> int:
+        """Add documents, and give their count. One that has no id is known by its position."""
+        count = 0
+        for document in documents:
+            try:
+                fields = document if type(document) is dict else as_mapping(document)
+                self.add(document_id(fields, first_position + count), fields)
+            except InputError as error:
+                raise DocumentError(count, error) from None
+            count += 1
+            if self._batch.size >= self._batch_bytes:
+                self.make_room()
+                if progress:
+                    progress(count)
+        if progress:
+            progress(count)
+        return count
+
+    def add(self, id: str, document: Mapping[str, Any], replace: bool = False) -> None:
+        """Buffer a document, or leave all as it was. Call `make_room` between documents."""
+        try:
+            key = id.encode()
+        except UnicodeEncodeError:
+            raise InputError(f"the id {id!r} is not valid Unicode") from None
+        if key in self._arrival_of and not replace:
+            raise repeated_id(id)
+        try:
+            self._batch.add(self._arrival_count, document)
+        except InputError as error:
+            raise type(error)(f"document {id!r}: {error}") from None
+        self._arrival_of[key] = self._arrival_count
+        self._arrival_count += 1
+
+    def reserve(self, ids: Iterable[str]) -> int:
+        """Take the ids of documents that go straight into `buffer`. Gives the first's number."""
+        first = self._arrival_count
+        for arrival, id in enumerate(ids, first):
+            if self._arrival_of.setdefault(id.encode(), arrival) != arrival:
+                raise repeated_id(id)
+            self._arrival_count += 1
+        return first
+
+    def add_segment(self, segment: Segment) -> None:
+        self.reserve(segment.ids(self.buffer.add_segment(segment, self._arrival_count)))
+
+    def discard(self, key: bytes) -> bool:
+        """Drop a buffered document by its encoded id. Gives whether it was there."""
+        return self._arrival_of.pop(key, None) is not None
+
+    def make_room(self) -> None:
+        """Pass on a full batch, and write a segment if the buffer is full too."""
+        if self._batch.size < self._batch_bytes:
+            return
+        batch, self._batch = self._batch, self._new_batch()
+        if self._helper:
+            self._in_flight.append(self._helper.submit(self.buffer.add_batch, batch))
+            self._settle(leave=2)
+        else:
+            self._guard(lambda: self.buffer.add_batch(batch))
+        if not self.fits(self.buffer.memory_bytes(self._arrival_count), self._arrival_count, 0):
+            self.flush()
+
+    def fits(self, memory_bytes: int, doc_count: int, field_count: int) -> bool:
+        # Half the slots are kept free for the documents and fields of one more batch.
+        slots = doc_count << field_bits(max(field_count, len(self.buffer.fields)))
+        return memory_bytes <= self.memory_budget and slots < 1 << (SLOT_BITS - 1)
+
+    def flush(self) -> None:
+        """Write the buffered documents, if there are any, as a segment."""
+        self._settle(leave=0)
+        self._guard(self._write_segment)
+
+    def _write_segment(self) -> None:
+        self.buffer.add_batch(self._batch)
+        keys = sorted(self._arrival_of)
+        arrivals = np.fromiter(map(self._arrival_of.__getitem__, keys), np.int64, len(keys))
+        ids, buffer, arrival_count = StringTable.of(keys), self.buffer, self._arrival_count
+        del keys
+        self._start_segment()
+        if ids.size:
+            self._on_segment(buffer.write(self._directory, ids, arrivals, arrival_count))
+
+    def _settle(self, leave: int) -> None:
+        while len(self._in_flight) > leave:
+            self._guard(self._in_flight.popleft().result)
+
+    def _guard(self, work: Callable[[], None]) -> None:
+        """Run work on many documents. If it fails, some are lost, so nothing may follow it."""
+        if self._failure:
+            raise self._failure
+        try:
+            work()
+        except BaseException as error:
+            self._failure = error
+            raise
+
+    def close(self) -> None:
+        if self._helper:
+            self._helper.shutdown(wait=False, cancel_futures=True)
+        self._start_segment()

@@ -1,0 +1,227 @@
+"""An index, in a folder or in memory: the way in to its readers and its writer."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from pyrank.analysis import Analyzer, load_analyzer
+from pyrank.errors import CorruptIndexError, InputError
+from pyrank.index.array_file import is_own_file
+from pyrank.index.builder import DEFAULT_MEMORY_MB
+from pyrank.index.commit import COMMIT_FILE, Commit, Settings, decode_commit
+from pyrank.index.directory import LOCK_FILE, Directory, FileDirectory, MemoryDirectory
+from pyrank.index.reader import DEFAULT_CACHE_MB, IndexReader
+from pyrank.index.sources import as_documents
+from pyrank.index.statistics import Totals
+from pyrank.index.writer import IndexWriter
+from pyrank.statistics import CollectionStatistics
+
+PathLike = str | os.PathLike[str]
+
+
+class Index:
+    """Make one with `Index.build` or `Index.open`."""
+
+    def __init__(
+        self,
+        directory: Directory,
+        analyzer: str | Analyzer | None = None,
+        cache_mb: float = DEFAULT_CACHE_MB,
+    ) -> None:
+        self.directory = directory
+        self._given_analyzer = None if analyzer is None else load_analyzer(analyzer)
+        self._cache_mb = cache_mb
+        self._latest: tuple[bytes, IndexReader] | None = None
+        self._pinned: IndexReader | None = None
+
+    @classmethod
+    def build(
+        cls,
+        documents: Any,
+        path: PathLike | None = None,
+        *,
+        analyzer: str | Analyzer = "english",
+        fields: str | Sequence[str] | None = None,
+        positions: bool = True,
+        store: bool = True,
+        overwrite: bool = False,
+        memory_mb: float = DEFAULT_MEMORY_MB,
+        threads: int | None = None,
+        progress: Callable[[int], None] | None = None,
+    ) -> "Index":
+        """Index dicts or strings, a file, a folder or a table. With no `path`, do so in memory."""
+        documents = as_documents(documents)
+        with cls.create(
+            path,
+            analyzer=analyzer,
+            fields=fields,
+            default_fields=getattr(documents, "default_fields", None),
+            positions=positions,
+            store=store,
+            overwrite=overwrite,
+            memory_mb=memory_mb,
+            threads=threads,
+        ) as (index, writer):
+            writer.add_all(documents, progress)
+        return index
+
+    @classmethod
+    @contextmanager
+    def create(
+        cls,
+        path: PathLike | None = None,
+        *,
+        analyzer: str | Analyzer = "english",
+        fields: str | Sequence[str] | None = None,
+        default_fields: Sequence[str] | None = None,
+        positions: bool = True,
+        store: bool = True,
+        overwrite: bool = False,
+        memory_mb: float = DEFAULT_MEMORY_MB,
+        threads: int | None = None,
+    ) -> Iterator[tuple["Index", IndexWriter]]:
+        """Give a new index and its first writer. The index exists once `with` ends cleanly.
+
+        Each of `fields` must turn up in some document. `default_fields` need not.
+        """
+        made = load_analyzer(analyzer)
+        wanted = [fields] if isinstance(fields, str) else list(fields or ())
+        settings = Settings(
+            made.name, wanted or list(default_fields or ()) or None, positions, store
+        )
+        directory = MemoryDirectory() if path is None else FileDirectory(path)
+
+        def start_from() -> tuple[Commit, Analyzer]:
+            _check_free(directory, overwrite)
+            return Commit(settings, [], Totals()), made
+
+        # Checked before the lock too, so that a refused folder does not gain a lock file.
+        _check_free(directory, overwrite)
+        new_folders = directory.create() if isinstance(directory, FileDirectory) else []
+        try:
+            with IndexWriter(directory, start_from, memory_mb=memory_mb, threads=threads) as writer:
+                yield cls(directory, made if made.name is None else None), writer
+                writer.builder.flush()
+                found = writer.statistics_indexer.totals.total_terms
+                for name in wanted:
+                    if name not in found and writer.documents_added:
+                        raise InputError(f"no document has a text field named {name!r}")
+        except BaseException:
+            if isinstance(directory, FileDirectory):
+                directory.remove_if_unused(new_folders)
+            raise
+
+    @classmethod
+    def open(
+        cls,
+        path: PathLike,
+        analyzer: str | Analyzer | None = None,
+        *,
+        cache_mb: float = DEFAULT_CACHE_MB,
+    ) -> "Index":
+        """Open an index. Only a custom analyzer has to be passed in again."""
+        index = cls(FileDirectory(path), analyzer, cache_mb)
+        index.reader()
+        return index
+
+    def reader(self) -> IndexReader:
+        """Give a snapshot of the latest commit."""
+        if self._pinned is not None:
+            return self._pinned
+        encoded = self._read_commit()
+        while self._latest is None or self._latest[0] != encoded:
+            commit = decode_commit(encoded, self.directory.describe(COMMIT_FILE))
+            analyzer = self._analyzer_for(commit.settings)
+            try:
+                reader = IndexReader(self.directory, commit, analyzer, self._cache_mb)
+            except FileNotFoundError as error:
+                # A writer may have replaced that commit, and removed its files, in the meantime.
+                encoded, before = self._read_commit(), encoded
+                if encoded == before:
+                    raise CorruptIndexError(f"{error.filename or error} is missing") from None
+            else:
+                self._latest = encoded, reader
+                return reader
+        return self._latest[1]
+
+    def _read_commit(self) -> bytes:
+        try:
+            return self.directory.read(COMMIT_FILE)
+        except (FileNotFoundError, NotADirectoryError):
+            exists = self.path is not None and self.path.exists()
+            reason = f"it has no file {COMMIT_FILE}" if exists else "there is no such folder"
+            raise InputError(f"{self.path} is not a pyrank index: {reason}") from None
+
+    def _analyzer_for(self, settings: Settings) -> Analyzer:
+        given = self._given_analyzer
+        if given is None and settings.analyzer is None:
+            raise InputError(
+                f"{self.path} was built with a custom analyzer, which an index never holds; "
+                "pass it again, as Index.open(path, analyzer=...)"
+            )
+        if given is not None and given.name != settings.analyzer:
+            raise InputError(
+                f"{self.path} was built with the analyzer {settings.analyzer or '(custom)'}, "
+                f"not {given.name or 'a custom one'}"
+            )
+        return given or load_analyzer(str(settings.analyzer))
+
+    def writer(
+        self, *, memory_mb: float = DEFAULT_MEMORY_MB, threads: int | None = None
+    ) -> IndexWriter:
+        """Lock the index for changes. `with` commits them on a clean exit, and else drops them."""
+
+        def start_from() -> tuple[Commit, Analyzer]:
+            self._pinned = None
+            reader = self.reader()
+            return reader.commit, reader.analyzer
+
+        return IndexWriter(self.directory, start_from, memory_mb=memory_mb, threads=threads)
+
+    def check(self) -> None:
+        """Verify every byte of the index. Raises `CorruptIndexError`, naming a damaged file."""
+        fresh = Index(self.directory, self._given_analyzer).reader()
+        for segment in fresh.segments:
+            for file in segment.files:
+                for name in file.info.sections:
+                    file.verify(name)
+
+    @property
+    def path(self) -> Path | None:
+        return self.directory.path
+
+    @property
+    def analyzer(self) -> Analyzer:
+        return self.reader().analyzer
+
+    @property
+    def statistics(self) -> CollectionStatistics:
+        return self.reader().statistics
+
+    def __len__(self) -> int:
+        return len(self.reader())
+
+    def __repr__(self) -> str:
+        return f"<Index of {len(self):,} documents in {self.path or 'memory'}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the present commit too, so that all the parts of a job see the same one."""
+        settings = self.directory, self._given_analyzer, self._cache_mb
+        return Index, settings, {"_pinned": self.reader()}
+
+
+def _check_free(directory: Directory, overwrite: bool) -> None:
+    path = directory.path
+    if path is None or not path.exists():
+        return
+    if not path.is_dir():
+        raise InputError(f"{path} is a file, and an index needs a folder")
+    held = {name for name in directory.names() if name != LOCK_FILE and not is_own_file(name)}
+    if held and not overwrite:
+        what = "an index" if COMMIT_FILE in held else "files"
+        raise InputError(
+            f"{path} already holds {what}; choose another folder, or pass overwrite=True "
+            "(--overwrite), which replaces an index and leaves other files alone"
+        )

@@ -1,0 +1,40 @@
+"""Choose which segments to merge."""
+
+from collections.abc import Callable, Sequence
+
+from pyrank.index.commit import SegmentInfo
+
+# Each segment adds to the cost of reading a term, and each merge rewrites its documents. Merging
+# this many of similar size keeps both the segments and the rewrites logarithmic in number.
+_MERGE_FACTOR = 4
+_MOST_DELETED = 0.3
+
+
+def choose_merge(
+    segments: Sequence[SegmentInfo], fits: Callable[[int, int, int], bool], force: bool = False
+) -> list[SegmentInfo]:
+    """Give segments to rewrite as one, or none. `force` merges as many as `fits` allows."""
+    ascending = sorted(segments, key=_live_count)
+    for count in range(len(ascending), 0, -1):
+        group = ascending[:count]
+        is_even = count >= _MERGE_FACTOR and (
+            _live_count(group[-1]) * (_MERGE_FACTOR - 1) <= 1.25 * sum(map(_live_count, group[:-1]))
+        )
+        if (is_even or (force and count > 1)) and fits(*_size(group)):
+            return group
+    most_deleted = 0 if force else _MOST_DELETED
+    for segment in ascending:
+        if segment.deleted_count > most_deleted * segment.doc_count and fits(*_size([segment])):
+            return [segment]
+    return []
+
+
+def _live_count(segment: SegmentInfo) -> int:
+    return segment.doc_count - segment.deleted_count
+
+
+def _size(group: Sequence[SegmentInfo]) -> tuple[int, int, int]:
+    """Estimate the merged segment's memory, documents and fields."""
+    memory = sum(info.memory_bytes * _live_count(info) // info.doc_count for info in group)
+    fields = {name for info in group for name in info.fields}
+    return memory, sum(map(_live_count, group)), len(fields)

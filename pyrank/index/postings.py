@@ -1,0 +1,105 @@
+"""A term's postings, and a cursor that steps along them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pyrank.arrays import Ints
+
+NO_MORE_DOCS = 2**31 - 1
+# A position holds its field's number above this many bits, so that two fields are never near.
+POSITION_BITS = 32
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Postings:
+    """The live documents that hold a term, in ascending order, with its count in each.
+
+    `counts` has a row for each document: one column, or one for each field if that was asked for.
+    The positions in document `docs[i]` are `positions[position_starts[i]:position_starts[i + 1]]`.
+    """
+
+    docs: Ints
+    counts: Ints
+    position_starts: Ints | None = None
+    positions: Ints | None = None
+
+    @property
+    def tf(self) -> Ints:
+        return self.counts[:, 0] if self.counts.shape[1] == 1 else self.counts.sum(axis=1)
+
+    @property
+    def nbytes(self) -> int:
+        arrays = self.docs, self.counts, self.position_starts, self.positions
+        return sum(array.nbytes for array in arrays if array is not None)
+
+    def cursor(self) -> "PostingsCursor":
+        return PostingsCursor(self)
+
+    def __len__(self) -> int:
+        return len(self.docs)
+
+    def __iter__(self) -> Iterator[tuple[int, int]]:
+        """Give (document, tf) pairs."""
+        return zip(self.docs.tolist(), self.tf.tolist(), strict=True)
+
+    def __repr__(self) -> str:
+        pairs = zip(self.docs[:10].tolist(), self.counts[:10].sum(axis=1).tolist(), strict=True)
+        shown = ", ".join(f"{doc}×{tf}" for doc, tf in pairs) + (", …" if len(self) > 10 else "")
+        return f"<Postings of {len(self):,} documents (doc×tf): {shown}>"
+
+
+def join_postings(parts: Sequence[Postings], bases: Sequence[int]) -> Postings:
+    """Join the postings of several segments, whose document numbers start at `bases`."""
+    joined = Postings(
+        np.concatenate([part.docs + base for part, base in zip(parts, bases, strict=True)]),
+        np.concatenate([part.counts for part in parts]),
+    )
+    sizes = [np.diff(part.position_starts) for part in parts if part.position_starts is not None]
+    if sizes:
+        joined.position_starts = np.cumsum(np.concatenate([[0], *sizes]))
+        joined.positions = np.concatenate([p.positions for p in parts if p.positions is not None])
+    return joined
+
+
+class DocCursor:
+    """A place in an ascending array of documents. It starts before the first, at `doc` -1."""
+
+    def __init__(self, docs: Ints) -> None:
+        self.docs = docs
+        self.place = -1
+        self.doc = -1
+
+    def next_doc(self) -> int:
+        return self._move_to(self.place + 1)
+
+    def advance(self, target: int) -> int:
+        """Move to the first document at or after `target`."""
+        if target <= self.doc:
+            return self.doc
+        return self._move_to(
+            int(self.docs.searchsorted(self.docs.dtype.type(min(target, NO_MORE_DOCS))))
+        )
+
+    def _move_to(self, place: int) -> int:
+        self.place = place
+        self.doc = self.docs.item(place) if place < len(self.docs) else NO_MORE_DOCS
+        return self.doc
+
+
+class PostingsCursor(DocCursor):
+    def __init__(self, postings: Postings) -> None:
+        super().__init__(postings.docs)
+        self.postings = postings
+
+    @property
+    def tf(self) -> int:
+        return sum(self.postings.counts[self.place].tolist())
+
+    @property
+    def positions(self) -> list[int]:
+        starts, positions = self.postings.position_starts, self.postings.positions
+        if starts is None or positions is None:
+            raise ValueError("these postings were read without positions=True")
+        return list(positions[starts[self.place] : starts[self.place + 1]].tolist())

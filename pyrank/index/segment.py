@@ -1,0 +1,183 @@
+"""A segment: an immutable inverted index of some documents, and which of them are deleted."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyrank.arrays import Bools, Floats, Ints
+from pyrank.errors import InputError
+from pyrank.index import stored
+from pyrank.index.array_file import ArrayFile
+from pyrank.index.commit import SegmentInfo
+from pyrank.index.directory import Directory
+from pyrank.index.forward import ForwardIndex, field_bits, uninvert
+from pyrank.index.postings import Postings
+from pyrank.index.strings import StringTable, encode_key
+from pyrank.kernels import codec
+
+Fields = str | Sequence[str] | None
+
+
+def field_tuple(fields: Fields, all_fields: tuple[str, ...]) -> tuple[str, ...]:
+    """Give a field, several fields or (for None) all of them as a sorted tuple."""
+    if fields is None:
+        return all_fields
+    return (fields,) if isinstance(fields, str) else tuple(sorted(set(fields)))
+
+
+class Segment:
+    """Its documents are numbered from 0 by id, descending. `base` places them in the index."""
+
+    def __init__(self, directory: Directory, info: SegmentInfo, base: int = 0) -> None:
+        self.info = info
+        self.base = base
+        self.doc_count = info.doc_count
+        self.fields = tuple(info.fields)
+        self.file = ArrayFile(directory, info.file)
+        self.deleted_file = info.deleted_file and ArrayFile(directory, info.deleted_file)
+        self.files = [self.file, self.deleted_file] if self.deleted_file else [self.file]
+        self._decoders: dict[tuple[tuple[str, ...], bool], tuple[Any, ...]] = {}
+
+    def __repr__(self) -> str:
+        return f"<Segment of {self.doc_count:,} documents, {self.info.deleted_count:,} deleted>"
+
+    @cached_property
+    def deleted(self) -> Bools:
+        """A flag for each document, or an empty array if none is deleted."""
+        if self.deleted_file is None:
+            return np.zeros(0, bool)
+        return np.unpackbits(self.deleted_file["deleted"], count=self.doc_count).view(bool)
+
+    def is_live(self, docs: Ints) -> Bools:
+        return ~self.deleted[docs] if len(self.deleted) else np.ones(len(docs), bool)
+
+    def live_docs(self) -> Ints:
+        docs = np.arange(self.doc_count, dtype=np.int32)
+        return docs[self.is_live(docs)]
+
+    def span(self, docs: Ints) -> tuple[int, int]:
+        """Give where this segment starts and ends in ascending documents of the whole index."""
+        edges = np.array([self.base, self.base + self.doc_count], docs.dtype)
+        start, end = docs.searchsorted(edges).tolist()
+        return start, end
+
+    @cached_property
+    def terms(self) -> StringTable:
+        return StringTable(self.file["terms"], self.file["term_starts"])
+
+    @cached_property
+    def sorted_ids(self) -> StringTable:
+        return StringTable(self.file["ids"], self.file["id_starts"])
+
+    def doc_at(self, id_number: Any) -> Any:
+        """Turn a place in `sorted_ids` into a document's number, or the reverse."""
+        return self.doc_count - 1 - id_number
+
+    def ids(self, docs: Ints) -> list[str]:
+        return self.sorted_ids.take(self.doc_at(docs))
+
+    def find(self, id: str) -> int | None:
+        """Give the live document that has this id."""
+        number = self.sorted_ids.find(id)
+        if number < 0 or (len(self.deleted) and self.deleted[self.doc_at(number)]):
+            return None
+        return int(self.doc_at(number))
+
+    def find_all(self, ids: StringTable) -> Ints:
+        """Give the live documents that have any of these ids."""
+        numbers = self.sorted_ids.find_all(ids)
+        docs: Ints = self.doc_at(numbers[numbers >= 0])
+        return docs[self.is_live(docs)]
+
+    def postings(
+        self, term: str, fields: Fields = None, *, positions: bool = False, by_field: bool = False
+    ) -> Postings:
+        """Read a term's postings in one field, in several or in all."""
+        fields = field_tuple(fields, self.fields)
+        postings = Postings(*codec.read_postings(encode_key(term), *self.decoder(fields, by_field)))
+        if positions:
+            postings.position_starts, postings.positions = self._positions(term, fields)
+        return postings
+
+    def decoder(self, fields: tuple[str, ...], by_field: bool) -> tuple[Any, ...]:
+        """Give what `read_postings` needs besides the term."""
+        if (fields, by_field) not in self._decoders:
+            rows = np.full(len(self.fields), -1, np.int32)
+            for number, name in enumerate(self.fields):
+                if name in fields:
+                    rows[number] = fields.index(name) if by_field else 0
+            row_count = max(len(fields), 1) if by_field else 1
+            streams = self.file["offsets"], self.file["controls"], self.file["gaps"]
+            layout = field_bits(len(self.fields)), rows, row_count, self.deleted
+            self._decoders[fields, by_field] = (*self.terms, *streams, *layout)
+        return self._decoders[fields, by_field]
+
+    def _positions(self, term: str, fields: tuple[str, ...]) -> tuple[Ints, Ints]:
+        position_offsets = self.file["position_offsets"]
+        if not len(position_offsets):
+            raise InputError("this query needs positions, and the index was built without them")
+        number = self.terms.find(term)
+        if number < 0:
+            return np.zeros(1, np.int64), np.zeros(0, np.int64)
+        _, _, offsets, controls, gaps, bits, rows, _, deleted = self.decoder(fields, True)
+        streams = offsets, controls, gaps, position_offsets, self.file["positions"]
+        return codec.read_positions(number, *streams, bits, rows, deleted)
+
+    def field_lengths(self, docs: Any = slice(None)) -> dict[str, Ints]:
+        """Give the documents' lengths in each field: `ABSENT` for one that lacks the field."""
+        return dict(zip(self.fields, self.file["lengths"][:, docs], strict=True))
+
+    def lengths(self, fields: Fields = None) -> NDArray[np.int32]:
+        """Give each document's count of terms in the fields."""
+        total = np.zeros(self.doc_count, np.int32)
+        fields = field_tuple(fields, self.fields)
+        for name, lengths in self.field_lengths().items():
+            if name in fields:
+                total += np.maximum(lengths, 0)
+        return total
+
+    def profile(self, fields: Fields = None) -> Ints:
+        """Give two rows: each document's count of distinct terms, and its largest tf."""
+        is_chosen = self.field_mask(fields)
+        if is_chosen.all():
+            return self.file["profile"]
+        runs = self.forward.runs
+        return self.forward.profile(runs.take(is_chosen[runs.fields]), self.doc_count)
+
+    def field_mask(self, fields: Fields) -> Bools:
+        chosen = field_tuple(fields, self.fields)
+        return np.array([name in chosen for name in self.fields], bool)
+
+    def values(self, name: str) -> Floats:
+        """Give each document's number, boolean or date under a name: NaN where it has none."""
+        if name not in self.info.value_names:
+            return np.full(self.doc_count, np.nan)
+        values: Floats = self.file["values"][self.info.value_names.index(name)]
+        return values
+
+    def document(self, doc: int) -> dict[str, Any]:
+        if "stored" not in self.info.file.sections:
+            raise InputError("this index was built without stored documents")
+        return stored.read_document(self.file, doc)
+
+    def uninvert(self, with_positions: bool = False) -> ForwardIndex:
+        return uninvert(self.file, self.doc_count, len(self.fields), with_positions)
+
+    @cached_property
+    def forward(self) -> ForwardIndex:
+        """The terms of each document. Built on first use, in one pass over the postings."""
+        return self.uninvert()
+
+    def term_counts(self, docs: Ints, fields: Fields = None) -> tuple[Ints, Ints, Ints]:
+        """Give a (document, term number, tf) triple for each term of each document, sorted."""
+        chosen = np.flatnonzero(self.field_mask(fields))
+        run_numbers = docs[:, None].astype(np.int64) * len(self.fields) + chosen
+        runs = self.forward.runs.take(run_numbers.ravel())
+        entries = runs.entries()
+        owners = np.repeat(runs.docs.astype(np.int64), runs.ends - runs.starts)
+        pairs, pair_of = np.unique(owners << 32 | self.forward.terms[entries], return_inverse=True)
+        tf = np.bincount(pair_of, -self.forward.details[entries], len(pairs))
+        return pairs >> 32, pairs & 0xFFFFFFFF, tf.astype(np.int64)

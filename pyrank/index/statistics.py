@@ -1,0 +1,71 @@
+"""Gather the collection's statistics while indexing, so that no search has to."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from pyrank.arrays import Ints
+from pyrank.statistics import CollectionStatistics, FieldStatistics
+
+# The length of a field that a document does not have. An empty field has length 0.
+ABSENT = -1
+
+
+@dataclass(frozen=True)
+class Totals:
+    """The whole numbers from which the averages follow, as a commit saves them."""
+
+    doc_count: int = 0
+    docs_with_field: dict[str, int] = field(default_factory=dict)
+    docs_with_terms: dict[str, int] = field(default_factory=dict)
+    total_terms: dict[str, int] = field(default_factory=dict)
+
+
+class CollectionStatisticsIndexer:
+    """Totals the lengths of documents and their fields, as documents come and go."""
+
+    def __init__(self, totals: Totals | None = None) -> None:
+        totals = totals or Totals()
+        self._doc_count = totals.doc_count
+        self._docs_with_field = Counter(totals.docs_with_field)
+        self._docs_with_terms = Counter(totals.docs_with_terms)
+        self._total_terms = Counter(totals.total_terms)
+
+    def add(self, lengths: Mapping[str, Ints]) -> None:
+        """Count some documents in, given for each field an array of their lengths."""
+        self._count(lengths, +1)
+
+    def remove(self, lengths: Mapping[str, Ints]) -> None:
+        self._count(lengths, -1)
+
+    def _count(self, lengths: Mapping[str, Ints], sign: int) -> None:
+        has_any_term = np.zeros((), bool)
+        for name, column in lengths.items():
+            has_term = column > 0
+            has_any_term = has_any_term | has_term
+            self._docs_with_field[name] += sign * int(np.count_nonzero(column != ABSENT))
+            self._docs_with_terms[name] += sign * int(np.count_nonzero(has_term))
+            self._total_terms[name] += sign * int(column.sum(where=has_term, dtype=np.int64))
+        self._doc_count += sign * int(np.count_nonzero(has_any_term))
+
+    @property
+    def totals(self) -> Totals:
+        names = sorted(+self._docs_with_field)
+        counters = self._docs_with_field, self._docs_with_terms, self._total_terms
+        return Totals(self._doc_count, *({name: c[name] for name in names} for c in counters))
+
+    @property
+    def statistics(self) -> CollectionStatistics:
+        totals = self.totals
+        fields = {
+            name: FieldStatistics(name, *_with_average(totals.docs_with_terms[name], terms))
+            for name, terms in totals.total_terms.items()
+        }
+        all_terms = sum(totals.total_terms.values())
+        return CollectionStatistics(*_with_average(totals.doc_count, all_terms), fields)
+
+
+def _with_average(doc_count: int, total_terms: int) -> tuple[int, int, float]:
+    return doc_count, total_terms, total_terms / doc_count if doc_count else 0.0

@@ -1,0 +1,115 @@
+"""Stored documents: MessagePack, compressed with Zstandard in small blocks."""
+
+import threading
+from array import array
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date, datetime
+from typing import Any
+
+import msgpack
+import numpy as np
+import zstandard
+from numpy.typing import NDArray
+
+from pyrank.arrays import Ints
+from pyrank.index.array_file import ArrayFile
+
+# Large enough to compress well, small enough to unpack in some tens of microseconds.
+_BLOCK_BYTES = 16_384
+
+_DATETIME, _DATE, _BIG_INTEGER = 1, 2, 3
+_READERS: dict[int, Any] = {
+    _DATETIME: datetime.fromisoformat,
+    _DATE: date.fromisoformat,
+    _BIG_INTEGER: int,
+}
+_threads = threading.local()
+
+
+def new_packer() -> Any:
+    return msgpack.Packer(default=_simplify)
+
+
+def _simplify(value: Any) -> Any:
+    if isinstance(value, date):
+        kind = _DATETIME if isinstance(value, datetime) else _DATE
+        return msgpack.ExtType(kind, value.isoformat().encode())
+    if isinstance(value, int):
+        return msgpack.ExtType(_BIG_INTEGER, str(value).encode())
+    if isinstance(value, np.datetime64):
+        moment = value.astype("datetime64[us]").item()
+        return moment and _simplify(moment)
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return dict(value)
+    return list(value) if isinstance(value, set | frozenset) else str(value)
+
+
+def _restore(kind: int, text: bytes) -> Any:
+    return _READERS[kind](text.decode())
+
+
+class StoredWriter:
+    """Compresses packed documents in the order in which they arrive."""
+
+    def __init__(self) -> None:
+        self._blocks = bytearray()
+        self._block_starts = array("q", [0])
+        self._places = array("I")
+        self._compress = zstandard.ZstdCompressor(level=1).compress
+
+    @property
+    def memory_bytes(self) -> int:
+        return len(self._blocks) + 8 * len(self._places)
+
+    def extend(self, packed: Sequence[bytes]) -> None:
+        if not packed:
+            return
+        sizes = np.fromiter(map(len, packed), np.int64, len(packed))
+        ends = np.cumsum(sizes)
+        starts = ends - sizes
+        _, firsts, block = np.unique(starts // _BLOCK_BYTES, return_index=True, return_inverse=True)
+        origin = starts[firsts][block]
+        places = np.stack([block + len(self._block_starts) - 1, starts - origin, ends - origin], 1)
+        self._places.frombytes(places.astype(np.uint32).tobytes())
+        content = memoryview(b"".join(packed))
+        edges = [*starts[firsts].tolist(), len(content)]
+        for start, end in zip(edges, edges[1:], strict=False):
+            self._blocks += self._compress(content[start:end])
+            self._block_starts.append(len(self._blocks))
+
+    def sections(self, order: Ints) -> dict[str, NDArray[Any]]:
+        return {
+            "stored": np.frombuffer(self._blocks, np.uint8),
+            "stored_starts": np.frombuffer(self._block_starts, np.int64),
+            "stored_places": np.frombuffer(self._places, np.uint32).reshape(-1, 3)[order],
+        }
+
+
+def read_document(file: ArrayFile, doc: int) -> dict[str, Any]:
+    block, start, end = file["stored_places"][doc].tolist()
+    packed = _read_block(file, block)[start:end]
+    document: dict[str, Any] = msgpack.unpackb(packed, ext_hook=_restore, strict_map_key=False)
+    return document
+
+
+def in_stored_order(file: ArrayFile, docs: Ints) -> Ints:
+    """Order documents so that `read_packed` unpacks each block once."""
+    return docs[np.argsort(file["stored_places"][docs, 0], kind="stable")]
+
+
+def read_packed(file: ArrayFile, docs: Ints) -> Iterator[bytes]:
+    current, content = -1, b""
+    for block, start, end in file["stored_places"][docs].tolist():
+        if block != current:
+            current, content = block, _read_block(file, block)
+        yield content[start:end]
+
+
+def _read_block(file: ArrayFile, block: int) -> bytes:
+    if not hasattr(_threads, "decompress"):
+        _threads.decompress = zstandard.ZstdDecompressor().decompress
+    start, end = file["stored_starts"][block : block + 2].tolist()
+    content: bytes = _threads.decompress(file["stored"][start:end])
+    return content

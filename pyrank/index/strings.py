@@ -1,0 +1,64 @@
+"""A sorted table of strings in two arrays, as a segment keeps its terms and its ids."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyrank.arrays import Ints
+from pyrank.errors import LimitError
+from pyrank.kernels import strings
+
+# No UTF-8 text holds this byte, and decoding turns it into a lone surrogate, which no text holds.
+_SEPARATOR = 0xFF
+_DECODED_SEPARATOR = "\udcff"
+
+
+def encode_key(text: str) -> bytes:
+    """Encode a string that is being looked for. One that is not valid Unicode matches nothing."""
+    return text.encode("utf-8", "surrogatepass")
+
+
+def offsets_of(sizes: Ints) -> NDArray[np.uint32]:
+    """Give where each piece starts when all are laid end to end, then where the last one ends."""
+    offsets = np.zeros((len(sizes) + 1, *sizes.shape[1:]), np.int64)
+    np.cumsum(sizes, axis=0, out=offsets[1:])
+    if np.any(offsets[-1] >= 1 << 32):
+        raise LimitError("a segment has grown past 4 GB; index with a smaller memory budget")
+    return offsets.astype(np.uint32)
+
+
+class StringTable(NamedTuple):
+    data: NDArray[Any]
+    starts: NDArray[Any]
+
+    @classmethod
+    def of(cls, encoded: Sequence[bytes]) -> "StringTable":
+        sizes = np.fromiter(map(len, encoded), np.int64, len(encoded))
+        starts = offsets_of(sizes)
+        starts.flags.writeable = False
+        return cls(np.frombuffer(b"".join(encoded), np.uint8), starts)
+
+    @property
+    def size(self) -> int:
+        return len(self.starts) - 1
+
+    def find(self, text: str) -> int:
+        """Give the string's number or, if it is absent, `~place` for where it would stand."""
+        return strings.find(self.data, self.starts, encode_key(text))
+
+    def find_all(self, other: "StringTable") -> Ints:
+        return strings.find_sorted(*self, *other)
+
+    def with_prefix(self, prefix: str) -> range:
+        key = encode_key(prefix)
+        ends = (strings.find(*self, bound) for bound in (key, key + bytes([_SEPARATOR])))
+        return range(*(max(place, ~place) for place in ends))
+
+    def take(self, numbers: Ints) -> list[str]:
+        joined = strings.gather(*self, numbers.astype(np.int64), _SEPARATOR).tobytes()
+        return joined.decode("utf-8", "surrogateescape").split(_DECODED_SEPARATOR)[:-1]
+
+    def all(self) -> list[str]:
+        return self.take(np.arange(self.size))

@@ -1,0 +1,169 @@
+"""Some fields of the whole index, seen as one bag of words."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from pyrank.arrays import Floats, Ints
+from pyrank.cache import BoundedCache
+from pyrank.index.postings import Postings, join_postings
+from pyrank.index.segment import Segment
+from pyrank.kernels import tables
+from pyrank.statistics import CollectionStatistics, Histogram, ManyTermStatistics, TermStatistics
+
+_DOCS_AT_ONCE = 20_000
+
+
+class CodedPostings:
+    """Postings grouped by what a formula can tell apart, such as their (tf, length) pairs.
+
+    Document `docs[i]` is in group `codes[i]`. `table` has a column for each group, and the rows
+    that `pyrank.kernels.tables` names.
+    """
+
+    __slots__ = "codes", "docs", "table", "total_freq"
+
+    def __init__(self, docs: Ints, codes: Ints, table: Floats, total_freq: int) -> None:
+        self.docs, self.codes, self.table, self.total_freq = docs, codes, table, total_freq
+
+    @property
+    def nbytes(self) -> int:
+        return 8 * len(self.docs) + self.table.nbytes
+
+    def statistics(self, text: str = "") -> TermStatistics:
+        return TermStatistics(len(self.docs), self.total_freq, text, self.histogram)
+
+    def histogram(self) -> Histogram:
+        pairs, pair_of = np.unique(
+            self.table[[tables.TF, tables.LENGTH]], axis=1, return_inverse=True
+        )
+        doc_counts = np.bincount(pair_of.ravel(), self.table[tables.DOC_COUNT], pairs.shape[1])
+        return Histogram(pairs[0], pairs[1], doc_counts.astype(np.float64))
+
+
+class FieldView:
+    """Reads across all segments, with documents numbered through the whole index.
+
+    Postings are decoded on first use and kept in a bounded cache, which all searchers share.
+    """
+
+    def __init__(
+        self,
+        segments: Sequence[Segment],
+        fields: tuple[str, ...],
+        statistics: CollectionStatistics,
+        cache: BoundedCache[tuple[object, ...], object],
+    ) -> None:
+        self.segments, self.fields, self.statistics = segments, fields, statistics
+        self._cache = cache
+        self._classes: dict[tuple[bool, bool], Ints] = {}
+        self._field_lengths: dict[str, Ints] = {}
+
+    def postings(self, term: str, *, positions: bool = False, by_field: bool = False) -> Postings:
+        key = "postings", self.fields, term, positions, by_field
+        postings = self._cache.get(key)
+        if not isinstance(postings, Postings):
+            postings = self._read(term, positions, by_field)
+            self._cache.keep(key, postings, postings.nbytes)
+        return postings
+
+    def _read(self, term: str, positions: bool, by_field: bool) -> Postings:
+        parts = [
+            segment.postings(term, self.fields, positions=positions, by_field=by_field)
+            for segment in self.segments
+        ]
+        if len(parts) == 1:
+            return parts[0]
+        if parts:
+            return join_postings(parts, [segment.base for segment in self.segments])
+        nothing = np.zeros(0, np.int32), np.zeros((0, 1), np.int32)
+        return Postings(*nothing, np.zeros(1, np.int64), np.zeros(0, np.int64))
+
+    def coded(self, term: str, by_field: bool = False, by_document: bool = False) -> CodedPostings:
+        """Give a term's postings, grouped as by `encode`."""
+        key = self.fields, term, by_field, by_document
+        coded = self._cache.get(key)
+        if not isinstance(coded, CodedPostings):
+            postings = self._read(term, False, by_field)
+            coded = self.encode(postings.docs, postings.counts, by_field, by_document)
+            self._cache.keep(key, coded, coded.nbytes)
+        return coded
+
+    def encode(self, docs: Ints, counts: Ints, by_field: bool, by_document: bool) -> CodedPostings:
+        """Group postings by tf and length, by both in each field, or each document by itself."""
+        classes = self._classes.get((by_field, by_document))
+        if classes is None:
+            classes = self._classes[by_field, by_document] = self._classify(by_field, by_document)
+        return CodedPostings(docs, *tables.tabulate(docs, counts, classes, self.lengths))
+
+    def _classify(self, by_field: bool, by_document: bool) -> Ints:
+        if by_document:
+            return np.arange(len(self.lengths), dtype=np.int32)
+        if not by_field:
+            return self.lengths
+        return _distinct([self.field_lengths(name) for name in self.fields], len(self.lengths))[0]
+
+    @cached_property
+    def lengths(self) -> Ints:
+        """Each document's count of terms."""
+        return _join([segment.lengths(self.fields) for segment in self.segments])
+
+    def field_lengths(self, name: str) -> Ints:
+        if name not in self._field_lengths:
+            self._field_lengths[name] = _join([segment.lengths(name) for segment in self.segments])
+        return self._field_lengths[name]
+
+    @cached_property
+    def length_classes(self) -> tuple[Ints, Floats]:
+        """A code for each document, and the length that each code stands for."""
+        codes, count = _distinct([self.lengths], len(self.lengths))
+        lengths = np.zeros(count)
+        lengths[codes] = self.lengths
+        return codes, lengths
+
+    @cached_property
+    def distinct_terms(self) -> Ints:
+        return _join([profile[0] for profile in self._profiles])
+
+    @cached_property
+    def max_tf(self) -> Ints:
+        return _join([profile[1] for profile in self._profiles])
+
+    @cached_property
+    def _profiles(self) -> list[Ints]:
+        return [segment.profile(self.fields) for segment in self.segments]
+
+    def all_postings(self) -> Iterator[tuple[Ints, Ints, ManyTermStatistics]]:
+        """Give every posting's document, tf and term statistics, some whole documents at a time."""
+        numbers: dict[str, int] = {}
+        term_numbers = [
+            np.array([numbers.setdefault(term, len(numbers)) for term in segment.terms.all()], int)
+            for segment in self.segments
+        ]
+
+        def triples() -> Iterator[tuple[Ints, Ints, Ints]]:
+            for segment, number_of in zip(self.segments, term_numbers, strict=True):
+                live = segment.live_docs()
+                for start in range(0, len(live), _DOCS_AT_ONCE):
+                    some = live[start : start + _DOCS_AT_ONCE]
+                    docs, terms, tf = segment.term_counts(some, self.fields)
+                    yield docs + segment.base, number_of[terms], tf
+
+        doc_freq, total_freq = np.zeros(len(numbers)), np.zeros(len(numbers))
+        for _, terms, tf in triples():
+            doc_freq += np.bincount(terms, minlength=len(numbers))
+            total_freq += np.bincount(terms, tf, len(numbers))
+        for docs, terms, tf in triples():
+            yield docs, tf, ManyTermStatistics(doc_freq[terms], total_freq[terms])
+
+
+def _join(columns: list[Ints]) -> Ints:
+    return np.concatenate([np.zeros(0, np.int32), *columns], dtype=np.int32, casting="unsafe")
+
+
+def _distinct(columns: list[Ints], size: int) -> tuple[Ints, int]:
+    codes, count = np.zeros(size, np.int32), 1
+    for column in columns:
+        count = tables.refine(codes, column)
+    return codes, count

@@ -1,0 +1,141 @@
+"""Turn many texts into term numbers at once, analyzing each distinct word only once."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain, count
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyrank.analysis import Analyzer, JiebaTokenizer, UnicodeTokenizer, WhitespaceTokenizer
+from pyrank.arrays import Ints
+from pyrank.errors import LimitError
+from pyrank.kernels import words
+from pyrank.limits import MAX_PHRASE_REACH, MAX_TERM_CHARACTERS
+
+_REMOVED = -1
+
+# The tokenizers that the kernel can stand in for. Their subclasses run in Python.
+_SPLIT_RULES: dict[type, NDArray[Any]] = {
+    UnicodeTokenizer: words.WORD_RULES,
+    JiebaTokenizer: words.WORD_RULES,
+    WhitespaceTokenizer: words.CHUNK_RULES,
+}
+# How many pieces the hash table makes room for at a time.
+_PIECES_AT_ONCE = 1 << 18
+
+
+class Analyzed(NamedTuple):
+    """The terms of several texts, end to end, with their positions and where each text ends."""
+
+    terms: Ints
+    positions: Ints
+    ends: Ints
+
+
+class Vocabulary:
+    """The terms of a segment under construction, numbered in the order in which they are met."""
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        self._analyzer = analyzer
+        rules = _SPLIT_RULES.get(type(analyzer.tokenizer))
+        self._rules = rules if analyzer.works_word_by_word else None
+        self._numbers: dict[str | None, int] = defaultdict(count().__next__)
+        self._numbers.update({None: _REMOVED, "": _REMOVED})
+        self._pieces = _PieceTable()
+        self._piece_tokens, self._piece_starts = array("i"), array("q", [0])
+
+    @property
+    def memory_bytes(self) -> int:
+        return 250 * len(self._numbers) + 4 * len(self._piece_tokens) + self._pieces.memory_bytes
+
+    def terms(self) -> list[str]:
+        return list(filter(None, self._numbers))
+
+    def number(self, tokens: Iterable[str | None]) -> NDArray[np.int32]:
+        tokens = list(tokens)
+        longest = max(filter(None, tokens), key=len, default="")
+        if len(longest) > MAX_TERM_CHARACTERS:
+            raise LimitError(
+                f"the term that starts {longest[:40]!r} is past the limit of "
+                f"{MAX_TERM_CHARACTERS:,} characters"
+            )
+        return np.fromiter(map(self._numbers.__getitem__, tokens), np.int32, len(tokens))
+
+    def analyze(self, texts: Sequence[bytes], owners: Ints) -> Analyzed:
+        """Analyze UTF-8 texts. Neighbours with one owner are the values of one field."""
+        if self._rules is None:
+            return self.take([self._analyzer.tokens(text.decode()) for text in texts], owners)
+        joined = np.frombuffer(b"\n".join([*texts, words.PADDING]), np.uint8)
+        spans, piece_ends = words.split(joined, np.cumsum(_sizes(texts) + 1), self._rules)
+        pieces, new_pieces = self._pieces.number(joined, spans)
+        self._learn(new_pieces)
+        return _expand(pieces, piece_ends, self._piece_starts, self._piece_tokens, owners)
+
+    def take(self, texts: Sequence[Sequence[str | None]], owners: Ints) -> Analyzed:
+        """Number texts that have been analyzed already. Each is one piece."""
+        tokens = self.number(chain.from_iterable(texts))
+        starts = np.concatenate([[0], np.cumsum(_sizes(texts))])
+        pieces = np.arange(len(texts), dtype=np.int32)
+        return _expand(pieces, np.arange(1, len(texts) + 1), starts, tokens, owners)
+
+    def _learn(self, pieces: list[str]) -> None:
+        # The kernel has found the ASCII words exactly. Any other piece may hold several.
+        split = [
+            [piece] if piece.isascii() else self._analyzer.tokenizer(piece) for piece in pieces
+        ]
+        tokens = self.number(self._analyzer.filter_tokens(list(chain.from_iterable(split))))
+        ends = np.cumsum(_sizes(split)) + len(self._piece_tokens)
+        self._piece_tokens.frombytes(tokens.tobytes())
+        self._piece_starts.frombytes(ends.tobytes())
+
+
+def _sizes(items: Sequence[Any]) -> NDArray[np.int64]:
+    return np.fromiter(map(len, items), np.int64, len(items))
+
+
+def _expand(pieces: Ints, ends: Ints, starts: Any, tokens: Any, owners: Ints) -> Analyzed:
+    starts, tokens = np.frombuffer(starts, np.int64), np.frombuffer(tokens, np.int32)
+    return Analyzed(*words.expand(pieces, ends, starts, tokens, owners, MAX_PHRASE_REACH + 1))
+
+
+class _PieceTable:
+    """The arrays behind the kernel's hash table, grown as it needs."""
+
+    def __init__(self) -> None:
+        self._table = np.zeros((16, 2), np.int64)
+        self._pool, self._pool_starts = np.zeros(0, np.uint8), np.zeros(1, np.int64)
+        self._count = 0
+
+    @property
+    def memory_bytes(self) -> int:
+        return self._table.nbytes + self._pool.nbytes + 2 * self._pool_starts.nbytes
+
+    def number(self, text: NDArray[Any], spans: Ints) -> tuple[Ints, list[str]]:
+        """Give each piece's number, and the pieces that were new."""
+        first_new = self._count
+        numbers = [np.zeros(0, np.int32)]
+        for start in range(0, len(spans), _PIECES_AT_ONCE):
+            some = spans[start : start + _PIECES_AT_ONCE]
+            self._make_room(len(some), int(some[-1, 1] - some[0, 0]))
+            found, self._count = words.intern(
+                text, some, self._table, self._pool, self._pool_starts, self._count
+            )
+            numbers.append(found)
+        new = self._pool[self._pool_starts[first_new] : self._pool_starts[self._count]]
+        return np.concatenate(numbers), new.tobytes().decode().split("\n")[:-1]
+
+    def _make_room(self, pieces: int, size: int) -> None:
+        most = self._count + pieces
+        if 3 * most > 2 * len(self._table):
+            larger = np.zeros((1 << (3 * most // 2).bit_length(), 2), np.int64)
+            words.rehash(self._table, larger)
+            self._table = larger
+        self._pool_starts = _at_least(self._pool_starts, most + 1)
+        self._pool = _at_least(self._pool, self._pool_starts[self._count] + size + pieces)
+
+
+def _at_least(items: NDArray[Any], size: int) -> NDArray[Any]:
+    return items if len(items) >= size else np.pad(items, (0, 2 * size - len(items)))

@@ -1,0 +1,14 @@
+"""Loops compiled by numba: arrays in, arrays out, nothing imported from the rest of pyrank.
+
+numba does not notice when a function that a cached kernel calls changes in another file. After
+editing one, delete this folder's `__pycache__`.
+"""
+
+from collections.abc import Callable
+
+compile_listeners: list[Callable[[], None]] = []
+
+
+def on_first_compile(listener: Callable[[], None]) -> None:
+    """Call `listener` once, if this process has to compile a kernel."""
+    compile_listeners.append(listener)

@@ -1,0 +1,220 @@
+"""Write and read compressed postings. docs/index-format.md describes the bytes.
+
+A record says that a term occurs `tf` times in one slot, which is one field of one document. In
+the forward direction a slot is a run of entries: a term each, with a detail that is its position
+or, if negative, its count.
+"""
+
+import numpy as np
+
+from pyrank.kernels.jit import Array, kernel, signed, step, unsigned
+from pyrank.kernels.machine import load_eight
+from pyrank.kernels.strings import search
+
+SLOT_BITS = 28
+# What follows the stream of gaps, so that a kernel can load eight bytes at a time.
+PADDING = 8
+
+# The columns of a term's state while inverting. The first three are its place in each stream.
+CONTROL, GAP, POSITION, _TF, _LAST_SLOT, _LAST_POSITION = range(6)
+STATE_COLUMNS = 6
+
+
+@step
+def _put(stream: Array, at: int, byte: int) -> int:
+    # An empty stream stands for a dry run, which only measures.
+    if len(stream):
+        stream[at] = byte
+    return at + 1
+
+
+@step
+def _put_varint(stream: Array, at: int, number: int) -> int:
+    while number >= 128:
+        at = _put(stream, at, number & 127 | 128)
+        number >>= 7
+    return _put(stream, at, number)
+
+
+@step
+def _take_varint(stream: Array, at: int) -> tuple[int, int]:
+    number = shift = 0
+    while stream[at] >= 128:
+        number |= (stream[at] & 127) << shift
+        shift += 7
+        at += 1
+    return number | stream[at] << shift, at + 1
+
+
+@step
+def _put_record(controls: Array, gaps: Array, state: Array, gap: int, tf: int) -> None:
+    extra_bytes = (gap >= 1 << 4) + (gap >= 1 << 12) + (gap >= 1 << 20)
+    control = (gap & 15) << 4 | (tf if tf < 4 else 0) << 2 | extra_bytes
+    state[CONTROL] = _put(controls, state[CONTROL], control)
+    for byte in range(extra_bytes):
+        state[GAP] = _put(gaps, state[GAP], gap >> (4 + 8 * byte) & 255)
+    if tf >= 4:
+        state[GAP] = _put_varint(gaps, state[GAP], tf)
+
+
+@step
+def _take_record(control: int, gaps: Array, at: int) -> tuple[int, int, int]:
+    extra_bytes, tf = control & 3, control >> 2 & 3
+    high_bits = load_eight(signed(gaps.ctypes.data) + at) & ((1 << 8 * extra_bytes) - 1)
+    at += extra_bytes
+    if tf == 0:
+        tf, at = _take_varint(gaps, at)
+    return high_bits << 4 | control >> 4, tf, at
+
+
+@kernel
+def invert(
+    slots: Array,
+    starts: Array,
+    ends: Array,
+    terms: Array,
+    details: Array,
+    states: Array,
+    controls: Array,
+    gaps: Array,
+    positions: Array,
+    keep_positions: bool,
+) -> None:
+    """Append runs, in ascending order of slot, to the postings of their terms."""
+    for run, slot in enumerate(slots):
+        for entry in range(starts[run], ends[run]):
+            states[terms[entry], _TF] += max(1, -details[entry])
+        for entry in range(starts[run], ends[run]):
+            state = states[terms[entry]]
+            if state[_TF]:
+                _put_record(controls, gaps, state, slot - state[_LAST_SLOT], state[_TF])
+                state[_TF], state[_LAST_SLOT], state[_LAST_POSITION] = 0, slot, -1
+            if keep_positions:
+                # A distance is at least 1, which leaves 0 to mean a count with no positions.
+                distance = max(0, details[entry] - state[_LAST_POSITION])
+                state[POSITION] = _put_varint(positions, state[POSITION], distance)
+                state[_LAST_POSITION] = details[entry]
+
+
+@kernel
+def uninvert(
+    first_term: int,
+    last_term: int,
+    offsets: Array,
+    controls: Array,
+    gaps: Array,
+    position_offsets: Array,
+    positions: Array,
+    cursors: Array,
+    terms: Array,
+    details: Array,
+) -> None:
+    """Append postings to the runs of their slots. With `terms` empty, only move the cursors."""
+    for term in range(first_term, last_term):
+        slot, gap_at = 0, signed(offsets[term, GAP])
+        position_at = signed(position_offsets[term]) if len(positions) else 0
+        for record in range(offsets[term, CONTROL], offsets[term + 1, CONTROL]):
+            gap, tf, gap_at = _take_record(signed(controls[record]), gaps, gap_at)
+            slot += gap
+            position, distance = -1, 0
+            for _ in range(tf):
+                if len(positions):
+                    distance, position_at = _take_varint(positions, position_at)
+                position += distance
+                if len(terms):
+                    terms[cursors[slot]] = term
+                    details[cursors[slot]] = position if distance else -tf
+                cursors[slot] += 1
+                if not distance:
+                    break
+
+
+@kernel
+def read_postings(
+    key: bytes,
+    words: Array,
+    word_starts: Array,
+    offsets: Array,
+    controls: Array,
+    gaps: Array,
+    field_bits: int,
+    rows: Array,
+    row_count: int,
+    deleted: Array,
+) -> tuple[Array, Array]:
+    """Give a term's live documents, and its counts with field f added into row `rows[f]`."""
+    term = search(words, word_starts, key, signed(0), len(word_starts) - 1)
+    first = last = gap_at = 0
+    if term >= 0:
+        first, last = signed(offsets[term, CONTROL]), signed(offsets[term + 1, CONTROL])
+        gap_at = signed(offsets[term, GAP])
+    docs = np.empty(last - first, np.int32)
+    counts = np.zeros((last - first, row_count), np.int32)
+    slot, place, previous = 0, -1, -1
+    for control in controls[first:last]:
+        gap, tf, gap_at = _take_record(signed(control), gaps, gap_at)
+        slot += gap
+        doc, row = slot >> field_bits, rows[unsigned(slot & ((1 << field_bits) - 1))]
+        if row < 0 or (len(deleted) and deleted[doc]):
+            continue
+        place += doc != previous
+        docs[unsigned(place)] = previous = doc
+        counts[unsigned(place), unsigned(row)] += tf
+    return docs[: place + 1], counts[: place + 1]
+
+
+@kernel
+def read_positions(
+    term: int,
+    offsets: Array,
+    controls: Array,
+    gaps: Array,
+    position_offsets: Array,
+    positions: Array,
+    field_bits: int,
+    rows: Array,
+    deleted: Array,
+) -> tuple[Array, Array]:
+    """Give where each live document's positions start, and the positions, with the field's row
+    in their upper half."""
+    first, last = signed(offsets[term, CONTROL]), signed(offsets[term + 1, CONTROL])
+    gap_at, position_at = signed(offsets[term, GAP]), signed(position_offsets[term])
+    starts = np.zeros(last - first + 1, np.int64)
+    found = np.empty(signed(position_offsets[term + 1]) - position_at, np.int64)
+    slot, docs, count, previous = 0, 0, 0, -1
+    for control in controls[first:last]:
+        gap, tf, gap_at = _take_record(signed(control), gaps, gap_at)
+        slot += gap
+        doc, row = slot >> field_bits, rows[slot & ((1 << field_bits) - 1)]
+        wanted = row >= 0 and not (len(deleted) and deleted[doc])
+        position = (signed(row) << 32) - 1
+        for _ in range(tf):
+            distance, position_at = _take_varint(positions, position_at)
+            if not distance:
+                break
+            position += distance
+            found[count] = position
+            count += wanted
+        if wanted:
+            docs += doc != previous
+            starts[docs], previous = count, doc
+    return starts[: docs + 1], found[:count]
+
+
+@kernel
+def profile(
+    docs: Array, starts: Array, ends: Array, terms: Array, details: Array, seen: Array, out: Array
+) -> None:
+    """Count each document's distinct terms and its largest tf, from runs grouped by document.
+
+    `seen` holds, for each term, the last document that had it and its count there.
+    """
+    for run, doc in enumerate(docs):
+        distinct, largest = out[0, doc], out[1, doc]
+        for entry in range(starts[run], ends[run]):
+            term = terms[entry]
+            is_new = seen[term, 0] != doc
+            tf = (0 if is_new else seen[term, 1]) + max(1, -details[entry])
+            seen[term, 0], seen[term, 1] = doc, tf
+            distinct, largest = distinct + is_new, max(largest, tf)
+        out[0, doc], out[1, doc] = distinct, largest

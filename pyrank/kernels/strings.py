@@ -1,0 +1,67 @@
+"""Search and gather in a table of sorted byte strings: `data`, cut at `starts`."""
+
+import numpy as np
+
+from pyrank.kernels.jit import Array, kernel, signed, step
+
+
+@step
+def _compare(data: Array, starts: Array, number: int, key: Array | bytes) -> int:
+    start = signed(starts[number])
+    size = signed(starts[number + 1]) - start
+    for at in range(min(size, len(key))):
+        if data[start + at] != key[at]:
+            return int(signed(data[start + at]) - signed(key[at]))
+    return int(size - len(key))
+
+
+@step
+def search(data: Array, starts: Array, key: Array | bytes, low: int, high: int) -> int:
+    """Give the key's number, or else the bitwise complement of where it would stand."""
+    while low < high:
+        middle = (low + high) >> 1
+        order = _compare(data, starts, middle, key)
+        if order == 0:
+            return middle
+        if order < 0:
+            low = middle + 1
+        else:
+            high = middle
+    return ~low
+
+
+@kernel
+def find(data: Array, starts: Array, key: bytes) -> int:
+    return search(data, starts, key, signed(0), len(starts) - 1)
+
+
+@kernel
+def find_sorted(data: Array, starts: Array, keys: Array, key_starts: Array) -> Array:
+    """`find` each string of a second table, galloping on from the one before."""
+    found = np.empty(len(key_starts) - 1, np.int64)
+    low, count = 0, len(starts) - 1
+    for i in range(len(found)):
+        key = keys[key_starts[i] : key_starts[i + 1]]
+        reach = 1
+        while low + reach < count and _compare(data, starts, low + reach, key) < 0:
+            reach *= 2
+        found[i] = search(data, starts, key, low, min(low + reach + 1, count))
+        low = max(found[i], ~found[i])
+    return found
+
+
+@kernel
+def gather(data: Array, starts: Array, numbers: Array, separator: int) -> Array:
+    """Join the chosen strings, each followed by the separator."""
+    size = len(numbers)
+    for number in numbers:
+        size += signed(starts[number + 1]) - signed(starts[number])
+    joined = np.empty(size, np.uint8)
+    end = 0
+    for number in numbers:
+        for at in range(starts[number], starts[number + 1]):
+            joined[end] = data[at]
+            end += 1
+        joined[end] = separator
+        end += 1
+    return joined

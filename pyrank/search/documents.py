@@ -1,0 +1,106 @@
+"""Searches that start from documents: reranking, term vectors, and texts outside the index."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from typing_extensions import override
+
+from pyrank.arrays import Ints
+from pyrank.errors import InputError
+from pyrank.formats import ID_KEYS
+from pyrank.index import FieldView, Index
+from pyrank.index.view import CodedPostings
+from pyrank.search.formula import Formula
+from pyrank.search.hits import Hits
+from pyrank.search.queries.boolean import BooleanQuery
+from pyrank.search.queries.ids import IdsQuery
+from pyrank.search.queries.words import WordsQuery
+from pyrank.search.query import Query
+from pyrank.search.scorer import Matches
+from pyrank.search.weight import Weight
+from pyrank.statistics import ManyTermStatistics, TermStatistics
+
+if TYPE_CHECKING:
+    from pyrank.search.searcher import IndexSearcher
+
+
+def rerank(searcher: "IndexSearcher", weight: Weight, ids: Iterable[str]) -> Hits:
+    if isinstance(ids, str):
+        raise InputError("rerank takes a list of ids")
+    reader = searcher.reader
+    docs = np.unique(np.array([reader.doc_of(id) for id in ids], np.int32))
+    scores = np.zeros(len(docs)) if weight.baseline is None else weight.baseline.at(docs)
+    matches = weight.matches(reader)
+    places = np.searchsorted(matches.docs, docs)
+    is_match = np.append(matches.docs, -1)[places] == docs
+    scores[is_match] = matches.scores[places[is_match]]
+    return Hits.of(reader, Matches(docs, scores), max(len(docs), 1))
+
+
+def weighted_vector(searcher: "IndexSearcher", id: str, field: str | None) -> dict[str, float]:
+    formula, doc = searcher.formula(field), np.int32(searcher.reader.doc_of(id))
+    vector = {}
+    for term in searcher.reader.term_vector(id, formula.view.fields):
+        postings = formula.postings(term)
+        group = postings.table[:, [postings.codes[postings.docs.searchsorted(doc)]]]
+        vector[term] = float(formula.scores(group, formula.statistics(term, postings))[0])
+    return dict(sorted(vector.items(), key=lambda item: -item[1]))
+
+
+def like_query(searcher: "IndexSearcher", id: str, term_count: int) -> Query:
+    formula = searcher.formula()
+    doc = searcher.reader.doc_of(id)
+    gains = {}
+    for term, score in weighted_vector(searcher, id, None).items():
+        statistics = formula.statistics(term)
+        # A term that no other document has cannot find one.
+        if statistics.doc_freq > 1:
+            gains[term] = score - (
+                formula.baseline(statistics).at(doc) if formula.has_baseline else 0
+            )
+    best = sorted(gains, key=lambda term: -gains[term])[:term_count]
+    return BooleanQuery(should=[WordsQuery(best)], must_not=[IdsQuery([id])])
+
+
+def score_outside(searcher: "IndexSearcher", query: Query, text: str | Mapping[str, Any]) -> float:
+    """Index the text alone, and search that with the statistics of the real index."""
+    reader, settings = searcher.reader, searcher.reader.commit.settings
+    if not reader.fields:
+        return 0.0
+    if isinstance(text, str):
+        fields = reader.statistics.fields
+        text = {max(searcher.fields, key=lambda name: fields[name].total_terms): text}
+    for name, value in text.items():
+        is_text = isinstance(value, str) and name not in ID_KEYS and settings.fields is None
+        if is_text and name not in reader.fields:
+            raise InputError(
+                f"unknown text field {name!r}; the index has: {', '.join(reader.fields)}"
+            )
+    blank = dict.fromkeys(reader.fields, "") | dict.fromkeys(reader.value_names, np.nan)
+    with Index.create(analyzer=reader.analyzer, default_fields=settings.fields) as (alone, writer):
+        writer.add(blank | {name: value for name, value in text.items() if value is not None})
+    outside = type(searcher)(alone, searcher.similarity)
+    outside.new_formula = lambda view: _BorrowedFormula(searcher, outside, view)  # type: ignore[method-assign]
+    return float(rerank(outside, outside.prepare(query), outside.reader.ids()).scores[0])
+
+
+class _BorrowedFormula(Formula):
+    """Scores the postings of one index with the statistics of another."""
+
+    def __init__(self, lender: "IndexSearcher", own: "IndexSearcher", view: FieldView) -> None:
+        super().__init__(lender.similarity.scoring_model, own.reader, view)
+        self._lender = lender.reader.view(view.fields)
+        self.collection = self._lender.statistics
+
+    @override
+    def statistics(self, term: str, postings: CodedPostings | None = None) -> TermStatistics:
+        return self._lender.coded(term).statistics(term)
+
+    @override
+    def all_postings(self) -> Iterator[tuple[Ints, Ints, ManyTermStatistics]]:
+        vector = self.reader.term_vector(self.reader.ids()[0], self.view.fields)
+        known = [term for term in map(self.statistics, vector) if term.doc_freq]
+        rows = [(vector[term.text], term.doc_freq, term.total_freq) for term in known]
+        tf, doc_freq, total_freq = np.array(rows, float).reshape(-1, 3).T
+        yield np.zeros(len(known), np.int32), tf, ManyTermStatistics(doc_freq, total_freq)

@@ -1,0 +1,139 @@
+"""The results of a search, best first."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from html import escape
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyrank.arrays import Ints
+from pyrank.index import IndexReader
+from pyrank.kernels import collect
+from pyrank.search.scorer import Matches
+
+_ROWS_SHOWN = 20
+_PREVIEW_CHARACTERS = 70
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    id: str
+    score: float
+    doc: int = field(repr=False, compare=False)
+    reader: IndexReader = field(repr=False, compare=False)
+
+    @property
+    def document(self) -> dict[str, Any]:
+        """The document as it was given, read from the index on demand."""
+        return self.reader.document(self.doc)
+
+
+class Hits(Sequence[Hit]):
+    """Scores are float32, and equal ones are ordered by id, descending, as trec_eval orders them."""
+
+    __slots__ = "_keys", "reader"
+
+    def __init__(self, reader: IndexReader, keys: Ints) -> None:
+        self.reader = reader
+        # One integer for each hit: its score in the upper half, and its document in the lower.
+        self._keys = keys
+
+    @classmethod
+    def best(cls, reader: IndexReader, keys: Ints, k: int) -> "Hits":
+        """Keep the k best of some keys, which include all that tie with the k-th."""
+        keys.sort()
+        if len(reader.segments) > 1 and len(keys) > 1:
+            keys = _order_ties(reader, keys, k)
+        return cls(reader, keys[:k] if len(keys) < 2 * k + 64 else keys[:k].copy())
+
+    @classmethod
+    def of(cls, reader: IndexReader, matches: Matches, k: int) -> "Hits":
+        """Rank matches, and keep the k best."""
+        return cls.best(reader, collect.pack_keys(*matches), k)
+
+    @property
+    def docs(self) -> Ints:
+        """The hits' document numbers in `reader`."""
+        return self._keys.astype(np.int32)
+
+    @property
+    def ids(self) -> list[str]:
+        return self.reader.ids(self.docs)
+
+    @property
+    def scores(self) -> NDArray[np.float32]:
+        return collect.unpack_scores(self._keys)
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def __iter__(self) -> Iterator[Hit]:
+        columns = zip(self.ids, self.scores.tolist(), self.docs.tolist(), strict=True)
+        return (Hit(id, score, doc, self.reader) for id, score, doc in columns)
+
+    @overload
+    def __getitem__(self, place: int) -> Hit: ...
+    @overload
+    def __getitem__(self, place: slice) -> "Hits": ...
+    def __getitem__(self, place: int | slice) -> "Hit | Hits":
+        if isinstance(place, slice):
+            return Hits(self.reader, self._keys[place].copy())
+        return next(iter(Hits(self.reader, self._keys[[place]])))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Hits | list | tuple) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        rows = self._rows()
+        width = max((len(row[2]) for row in rows), default=0)
+        lines = (f"{rank:>3}  {score:>9}  {id:<{width}}  {text}" for rank, score, id, text in rows)
+        return "\n".join([self._heading(), *map(str.rstrip, lines)])
+
+    def _repr_html_(self) -> str:
+        cell = '<td style="text-align:left">{}</td>'
+        rows = ("".join(cell.format(escape(text)) for text in row) for row in self._rows())
+        head = "<tr><th>rank</th><th>score</th><th>id</th><th>document</th></tr>"
+        body = "".join(f"<tr>{row}</tr>" for row in rows)
+        return f"<table><caption>{self._heading()}</caption>{head}{body}</table>"
+
+    def _heading(self) -> str:
+        more = f", the first {_ROWS_SHOWN} shown" if len(self) > _ROWS_SHOWN else ""
+        return f"{len(self):,} hit{'s' * (len(self) != 1)}{more}"
+
+    def _rows(self) -> list[tuple[str, str, str, str]]:
+        return [
+            (str(rank), f"{hit.score:.4f}", _printable(hit.id), self._preview(hit))
+            for rank, hit in enumerate(self[:_ROWS_SHOWN], 1)
+        ]
+
+    def _preview(self, hit: Hit) -> str:
+        document = hit.document if self.reader.commit.settings.store else {}
+        texts = (str(value) for name, value in document.items() if name in self.reader.fields)
+        text = " · ".join(filter(None, texts))
+        return _printable(text[:_PREVIEW_CHARACTERS]) + "…" * (len(text) > _PREVIEW_CHARACTERS)
+
+
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def _order_ties(reader: IndexReader, keys: Ints, k: int) -> Ints:
+    """Sorted keys have ties in order of id within each segment. Settle those between segments."""
+    last_score = keys[min(k, len(keys)) - 1] >> 32
+    keys = keys[: np.searchsorted(keys, last_score << 32 | 0xFFFFFFFF, side="right")]
+    scores = keys >> 32
+    segments = reader.segment_numbers(keys.astype(np.int32))
+    is_border = (scores[1:] == scores[:-1]) & (segments[1:] != segments[:-1])
+    if not is_border.any():
+        return keys
+    # Of a segment's ties, only the first k can be hits.
+    groups = scores << 32 | segments
+    is_needed = np.arange(len(keys)) - np.searchsorted(groups, groups) < k
+    shared_scores, keys = scores[1:][is_border], keys[is_needed]
+    places = np.flatnonzero(np.isin(keys >> 32, shared_scores, kind="sort"))
+    ids = reader.ids(keys[places].astype(np.int32))
+    by_id = keys[places[sorted(range(len(ids)), key=ids.__getitem__, reverse=True)]]
+    keys[places] = by_id[np.argsort(by_id >> 32, kind="stable")]
+    return keys

@@ -1,0 +1,124 @@
+"""The bridge to the compiled search: any query, as scored lists under Boolean roles.
+
+The kernels only look scores up, so they are compiled once, whatever the model or the query.
+"""
+
+import struct
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyrank.arrays import Floats, Ints
+from pyrank.errors import ModelError
+from pyrank.index import IndexReader
+from pyrank.kernels import collect, lists
+from pyrank.search.baseline import Baseline
+from pyrank.search.hits import Hits
+from pyrank.search.scorer import Matches
+
+_pack_header = struct.Struct("8q").pack
+_pack_clause = struct.Struct("qd").pack
+
+
+class Clause(NamedTuple):
+    """A scored list and its weight, as cells of a plan. Holding the list keeps its address valid."""
+
+    cells: bytes
+    scored_list: "ScoredList"
+
+
+class ScoredList:
+    """Ascending documents. Document `docs[i]` scores `scores[codes[i]]`."""
+
+    __slots__ = "address", "codes", "docs", "scores", "summary"
+
+    def __init__(
+        self, docs: Ints, codes: Ints, scores: Floats, doc_counts: Floats, reader: IndexReader
+    ) -> None:
+        self.docs, self.codes, self.scores = docs, codes, scores
+        self.summary, self.address = lists.summarise(
+            docs, codes, scores, doc_counts, _windows(reader)
+        )
+
+    def __reduce__(self) -> Any:
+        raise TypeError("a scored list holds addresses, so it cannot be copied; copy its Query")
+
+    @classmethod
+    def of(cls, matches: Matches, reader: IndexReader, source: object) -> "ScoredList":
+        """Take matches from anywhere. They are checked, because the kernels check nothing."""
+        docs, scores = np.array(matches.docs, np.int32), np.array(matches.scores, np.float64)
+        name = type(source).__name__
+        if docs.shape != scores.shape or docs.ndim != 1:
+            raise ModelError(f"{name} must give one score for each document")
+        check_docs(docs, reader, name)
+        made = cls(docs, np.arange(len(docs), dtype=np.int32), scores, np.ones(len(docs)), reader)
+        if not made.address:
+            bad = first_unfit(scores)
+            id = reader.ids(docs[[bad]])[0]
+            raise ModelError(f"{name} gave the score {scores[bad]} to document {id!r}")
+        return made
+
+    def times(self, weight: float) -> Clause:
+        return Clause(_pack_clause(self.address, weight), self)
+
+
+def check_docs(docs: Ints, reader: IndexReader, source: str) -> None:
+    if len(docs) and (docs[0] < 0 or docs[-1] >= reader.max_doc or (docs[1:] <= docs[:-1]).any()):
+        raise ModelError(f"{source} must give documents of this index, in ascending order")
+
+
+def first_unfit(scores: Floats) -> int:
+    """Give the place of the first score that is NaN, or is infinite as a float32."""
+    return int(np.argmin(np.abs(scores) <= lists.LARGEST_SCORE))
+
+
+class Plan:
+    """A Boolean query over scored lists. Scores are added in order: must, should, baseline."""
+
+    __slots__ = "_held", "cells"
+
+    def __init__(
+        self,
+        must: Sequence[Clause] = (),
+        should: Sequence[Clause] = (),
+        filter: Sequence[Clause] = (),
+        must_not: Sequence[Clause] = (),
+        minimum_should: int = 1,
+        baseline: Baseline | None = None,
+    ) -> None:
+        part = 0, 0, 0
+        if baseline is not None:
+            classes = np.ascontiguousarray(baseline.classes, np.int32)
+            baseline = Baseline(classes, np.ascontiguousarray(baseline.table, np.float64))
+            part = baseline.classes.ctypes.data, baseline.table.ctypes.data, len(baseline.table)
+        clauses = [*must, *should, *filter, *must_not]
+        counts = len(must), len(should), len(filter), len(must_not)
+        header = _pack_header(*counts, minimum_should, *part)
+        self.cells = header + b"".join([clause[0] for clause in clauses])
+        self._held = clauses, baseline
+
+    def top(self, reader: IndexReader, k: int) -> Hits:
+        return Hits.best(reader, _best_keys(self.cells, 1, reader, k)[0], k)
+
+    def postings_read(self, reader: IndexReader, k: int) -> int:
+        """Count the postings that `top` looks at."""
+        return _best_keys(self.cells, 1, reader, k)[2]
+
+    def matches(self, reader: IndexReader) -> Matches:
+        return Matches(*collect.all_matches(np.frombuffer(self.cells, np.int64), _windows(reader)))
+
+
+def run_plans(plans: Sequence[Plan], reader: IndexReader, k: int) -> list[Hits]:
+    """As `Plan.top` for each, in one call of the kernel."""
+    keys, ends, _ = _best_keys(b"".join([plan.cells for plan in plans]), len(plans), reader, k)
+    edges = [0, *ends.tolist()]
+    return [Hits.best(reader, keys[edges[i] : edges[i + 1]], k) for i in range(len(plans))]
+
+
+def _best_keys(cells: bytes, plans: int, reader: IndexReader, k: int) -> tuple[Ints, Ints, int]:
+    return collect.best_keys(np.frombuffer(cells, np.int64), plans, k, _windows(reader))
+
+
+def _windows(reader: IndexReader) -> int:
+    return (reader.max_doc + lists.WINDOW - 1) >> lists.WINDOW_BITS

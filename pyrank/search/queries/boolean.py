@@ -1,0 +1,139 @@
+"""Combine queries: some must match, some should, some must not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+from typing_extensions import override
+
+from pyrank.errors import InputError
+from pyrank.index import IndexReader, Segment
+from pyrank.search.baseline import combine_baselines
+from pyrank.search.explanation import Explanation
+from pyrank.search.plan import Plan
+from pyrank.search.queries.boolean_scorer import BaselineScorer, BooleanScorer
+from pyrank.search.query import Query, as_queries
+from pyrank.search.scorer import Matches, Scorer
+from pyrank.search.weight import Weight
+
+if TYPE_CHECKING:
+    from pyrank.search.searcher import IndexSearcher
+
+_cost, _baseline = attrgetter("cost"), attrgetter("baseline")
+
+
+@dataclass(frozen=True)
+class BooleanQuery(Query):
+    """A hit scores the sum of the `must` and `should` clauses that it matches.
+
+    A `filter` clause must match but adds nothing. Without any `must` or `filter` clause, at least
+    one `should` clause has to match, so `must_not` alone matches nothing.
+    """
+
+    must: Sequence[Query] = ()
+    should: Sequence[Query] = ()
+    must_not: Sequence[Query] = ()
+    filter: Sequence[Query] = ()
+    minimum_should_match: int = 0
+
+    def __post_init__(self) -> None:
+        for role in ("must", "should", "must_not", "filter"):
+            object.__setattr__(self, role, as_queries(getattr(self, role)))
+        minimum = self.minimum_should_match
+        if not isinstance(minimum, int | Integral) or minimum < 0:
+            raise InputError(f"minimum_should_match must be 0, 1, 2 or more, not {minimum!r}")
+
+    @override
+    def create_weight(self, searcher: "IndexSearcher", boost: float) -> Weight:
+        return BooleanWeight(
+            [searcher.create_weight(query, boost) for query in self.must],
+            [searcher.create_weight(query, boost) for query in self.should],
+            [searcher.create_weight(query) for query in self.filter],
+            [searcher.create_weight(query) for query in self.must_not],
+            min(self.minimum_should_match, len(self.should) + 1),
+        )
+
+    @override
+    def children(self) -> Sequence[Query]:
+        return (*self.must, *self.should, *self.filter, *self.must_not)
+
+    @override
+    def scored_terms(self) -> Sequence[str]:
+        return [term for query in (*self.must, *self.should) for term in query.scored_terms()]
+
+
+class BooleanWeight(Weight):
+    def __init__(
+        self,
+        must: Sequence[Weight] = (),
+        should: Sequence[Weight] = (),
+        filter: Sequence[Weight] = (),
+        must_not: Sequence[Weight] = (),
+        minimum_should: int = 0,
+    ) -> None:
+        # Rarest first: those clauses bring the candidates, and the common ones are only probed.
+        self.must, self.should = must and sorted(must, key=_cost), sorted(should, key=_cost)
+        self.filter, self.must_not = filter, must_not
+        self.minimum_should = minimum_should if must or filter else max(minimum_should, 1)
+        if any(map(_baseline, should)) or (must and any(map(_baseline, must))):
+            self.baseline = combine_baselines(map(_baseline, (*self.must, *self.should)))
+
+    @cached_property
+    def cost(self) -> int:  # type: ignore[override]
+        required = [*self.must, *self.filter]
+        return int(min(map(_cost, required)) if required else sum(map(_cost, self.should)))
+
+    @override
+    def scorer(self, segment: Segment) -> Scorer | None:
+        def scorers(weights: Sequence[Weight]) -> list[Scorer]:
+            made = (_with_baseline(w.scorer(segment), w, segment, -1) for w in weights)
+            return [scorer for scorer in made if scorer is not None]
+
+        must, filter = scorers(self.must), scorers(self.filter)
+        if len(must) < len(self.must) or len(filter) < len(self.filter):
+            return None
+        should, must_not = scorers(self.should), scorers(self.must_not)
+        scorer = BooleanScorer(must, should, filter, must_not, self.minimum_should)
+        return _with_baseline(scorer, self, segment, +1)
+
+    @override
+    def describe(self) -> str:
+        return "the sum of the clauses"
+
+    @override
+    def explain_parts(self, segment: Segment, doc: int) -> list[Explanation]:
+        parts = []
+        for weight in (*self.must, *self.should):
+            part = weight.explain(segment, doc)
+            if part.is_match:
+                parts.append(part)
+            elif weight.baseline is not None:
+                absent = weight.baseline.at(segment.base + doc)
+                parts.append(Explanation(absent, f"absent: {weight.describe()}", is_match=False))
+        return parts + [Explanation(0, f"filter: {weight.describe()}") for weight in self.filter]
+
+    @override
+    def matches(self, reader: IndexReader) -> Matches:
+        return BooleanWeight.plan(self, reader).matches(reader)
+
+    @override
+    def plan(self, reader: IndexReader) -> Plan:
+        return Plan(
+            [weight.clause(reader) for weight in self.must] if self.must else (),
+            [weight.clause(reader) for weight in self.should],
+            [weight.clause(reader) for weight in self.filter] if self.filter else (),
+            [weight.clause(reader) for weight in self.must_not] if self.must_not else (),
+            self.minimum_should,
+            self.baseline,
+        )
+
+
+def _with_baseline(
+    scorer: Scorer | None, weight: Weight, segment: Segment, sign: int
+) -> Scorer | None:
+    if scorer is None or weight.baseline is None:
+        return scorer
+    return BaselineScorer(scorer, weight.baseline, segment.base, sign)

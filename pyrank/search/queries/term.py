@@ -1,0 +1,190 @@
+"""The simplest query: one term, scored by the searcher's Similarity."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from typing_extensions import override
+
+from pyrank.arrays import Floats, Ints
+from pyrank.errors import InputError
+from pyrank.index import DocCursor, IndexReader, Segment
+from pyrank.index.view import CodedPostings
+from pyrank.kernels.tables import DOC_COUNT, EXAMPLE_DOC, LENGTH, TF
+from pyrank.search.baseline import combine_baselines
+from pyrank.search.explanation import Explanation
+from pyrank.search.formula import Formula
+from pyrank.search.plan import Clause, Plan, ScoredList, first_unfit
+from pyrank.search.query import Query
+from pyrank.search.scorer import Matches, Scorer
+from pyrank.search.weight import Weight
+from pyrank.statistics import TermStatistics
+
+if TYPE_CHECKING:
+    from pyrank.search.searcher import IndexSearcher
+
+
+@dataclass(frozen=True)
+class TermQuery(Query):
+    """Matches a term, which is a word after analysis, in one field or in all as one bag."""
+
+    term: str
+    field: str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.term, str):
+            raise InputError(f"a term must be a string, not {self.term!r}")
+
+    @override
+    def create_weight(self, searcher: "IndexSearcher", boost: float) -> Weight:
+        return term_weight(searcher.formula(self.field), self.term).times(boost)
+
+    @override
+    def children(self) -> Sequence[Query]:
+        return ()
+
+    @override
+    def scored_terms(self) -> Sequence[str]:
+        return (self.term,)
+
+
+def term_weight(formula: Formula, term: str) -> "TermWeight":
+    weight: TermWeight | None = formula.weights.get(term)
+    if weight is None:
+        postings = formula.postings(term)
+        weight = TermWeight(formula, postings, [formula.statistics(term, postings)], term)
+        formula.weights.keep(term, weight, weight.nbytes)
+    return weight
+
+
+class TermWeight(Weight):
+    """Scores postings as a term. The Similarity is called once, on their distinct (tf, length).
+
+    Given several terms' statistics, as by a phrase, it adds up the score under each.
+    """
+
+    def __init__(
+        self,
+        formula: Formula,
+        postings: CodedPostings,
+        terms: Sequence[TermStatistics],
+        label: str,
+    ) -> None:
+        self.formula, self.postings, self.label = formula, postings, label
+        self.terms = [term for term in terms if term.doc_freq]
+        self.boost = 1.0
+        self.cost = len(postings.docs)
+        if formula.has_baseline:
+            self.baseline = combine_baselines(map(formula.baseline, self.terms))
+        self.scores = self._score_groups()
+        self._list = self._scored_list(self.scores)
+        self._clause: Clause | None = None
+
+    def _score_groups(self) -> Floats:
+        table = self.postings.table
+        if not (self.cost and self.terms):
+            return np.zeros(table.shape[1])
+        scores = self.formula.scores(table, self.terms[0])
+        for term in self.terms[1:]:
+            scores += self.formula.scores(table, term)
+        return scores
+
+    def _scored_list(self, scores: Floats) -> ScoredList:
+        docs, codes, table = self.postings.docs, self.postings.codes, self.postings.table
+        scored = ScoredList(docs, codes, scores, table[DOC_COUNT], self.formula.reader)
+        if not scored.address:
+            bad = first_unfit(scores)
+            raise self.formula.refusal(scores[bad], self.label, table[TF, bad], table[LENGTH, bad])
+        return scored
+
+    def times(self, boost: float) -> "TermWeight":
+        """Give this weight with its scores multiplied. The two share their table."""
+        if boost == 1:
+            return self
+        boosted = object.__new__(type(self))
+        vars(boosted).update(vars(self), boost=self.boost * boost, _clause=None)
+        boosted.baseline = self.baseline and self.baseline.times(boost)
+        return boosted
+
+    @property
+    def nbytes(self) -> int:
+        baseline = self.baseline.table.nbytes + self._list.summary.nbytes if self.baseline else 0
+        return self.postings.nbytes + self.scores.nbytes + self._list.summary.nbytes + baseline
+
+    @override
+    def scorer(self, segment: Segment) -> Scorer | None:
+        docs, codes = self.postings.docs, self.postings.codes
+        start, end = segment.span(docs)
+        if start == end:
+            return None
+        return TermScorer(docs[start:end] - segment.base, codes[start:end], self.scores, self.boost)
+
+    @override
+    def describe(self) -> str:
+        fields = ", ".join(self.formula.view.fields)
+        return f"{self.label!r} in {fields}, by {self.formula.model.name}"
+
+    @override
+    def explain_parts(self, segment: Segment, doc: int) -> list[Explanation]:
+        place = np.searchsorted(self.postings.docs, np.int32(segment.base + doc))
+        group = self.postings.table[:, [self.postings.codes[place]]]
+        parts = [Explanation(self.boost, "boost")] if self.boost != 1 else []
+        parts.append(Explanation(group[TF, 0], "tf, the count in this document"))
+        parts.append(Explanation(group[LENGTH, 0], "length of this document"))
+        for term in self.terms:
+            parts += explain_statistics(self.formula, group, term)
+        collection = self.formula.collection
+        parts.append(Explanation(collection.doc_count, "doc_count of the collection"))
+        return [*parts, Explanation(collection.average_length, "average_length of the collection")]
+
+    @override
+    def matches(self, reader: IndexReader) -> Matches:
+        return Matches(self.postings.docs.copy(), (self.boost * self.scores)[self.postings.codes])
+
+    @override
+    def clause(self, reader: IndexReader) -> Clause:
+        if self._clause is None:
+            if self.baseline is None:
+                self._clause = self._list.times(self.boost)
+            else:
+                absent = self.baseline.at(self.postings.table[EXAMPLE_DOC].astype(np.intp))
+                self._clause = self._scored_list(self.boost * self.scores - absent).times(1.0)
+        return self._clause
+
+    @override
+    def plan(self, reader: IndexReader) -> Plan:
+        return Plan(should=[self._list.times(self.boost)])
+
+
+def explain_statistics(formula: Formula, group: Floats, term: TermStatistics) -> list[Explanation]:
+    parts = [
+        Explanation(term.doc_freq, f"doc_freq of {term.text!r}"),
+        Explanation(term.total_freq, f"total_freq of {term.text!r}"),
+    ]
+    by_field = formula.field_parts(group, term) if formula.by_field else []
+    for field, _, tf, length, weighted in by_field:
+        inputs = [
+            Explanation(tf[0], "tf in the field"),
+            Explanation(length[0], "length of the field"),
+            Explanation(field.average_length, "average_length of the field"),
+        ]
+        parts.append(Explanation(weighted[0], f"weighted tf in {field.name or 'all'}", inputs))
+    return parts
+
+
+class TermScorer(DocCursor, Scorer):
+    """Steps along a term's postings, and looks each one's score up in the Weight's table."""
+
+    def __init__(self, docs: Ints, codes: Ints, scores: Floats, boost: float) -> None:
+        super().__init__(docs)
+        self.codes, self.scores, self.boost = codes, scores, boost
+
+    @override
+    def score(self) -> float:
+        return self.boost * self.scores.item(self.codes.item(self.place))
+
+    @property
+    @override
+    def cost(self) -> int:
+        return len(self.docs)

@@ -1,0 +1,62 @@
+"""The contract of a Scorer: one pass over the documents of one segment that match a query."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from pyrank.arrays import Floats, Ints
+from pyrank.errors import ModelError
+from pyrank.index import NO_MORE_DOCS
+from pyrank.search.overriding import drop_stale
+
+
+class Matches(NamedTuple):
+    """Documents in ascending order, each with its score."""
+
+    docs: Ints
+    scores: Floats
+
+
+class Scorer(ABC):
+    """Steps through matching documents in ascending order, and scores the one that it is on.
+
+    A subclass keeps `doc` up to date, and writes `next_doc` and `score`. It need not skip deleted
+    documents: the searcher does.
+    """
+
+    # -1 before the first step, and `NO_MORE_DOCS` for good after the last.
+    doc: int = -1
+
+    @abstractmethod
+    def next_doc(self) -> int:
+        """Move to the next match, and give `doc`."""
+
+    @abstractmethod
+    def score(self) -> float:
+        """Score the current document. Called only while the scorer is on a match."""
+
+    def advance(self, target: int) -> int:
+        """Move to the first match at or after `target`, and give `doc`. Stay put if already there."""
+        while self.doc < target and self.doc != NO_MORE_DOCS:
+            self.next_doc()
+        return self.doc
+
+    @property
+    def cost(self) -> int:
+        """Roughly how many documents match. The cheapest scorer leads a conjunction."""
+        return NO_MORE_DOCS
+
+    def drain(self) -> Matches:
+        """Score all the remaining matches in bulk."""
+        docs, scores, previous = [], [], self.doc
+        while (doc := self.next_doc()) != NO_MORE_DOCS:
+            if doc is None or doc <= previous:
+                name = type(self).__name__
+                raise ModelError(f"{name}.next_doc() must ascend, but gave {doc} after {previous}")
+            docs.append(previous := doc)
+            scores.append(self.score())
+        return Matches(np.array(docs, np.int32), np.array(scores, np.float64))
+
+    def __init_subclass__(cls) -> None:
+        drop_stale(cls, Scorer, {"advance": ("next_doc",), "drain": ("next_doc", "score")})
