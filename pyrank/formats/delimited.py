@@ -18,8 +18,9 @@ _WHOLE = r"[+-]?(?:0|[1-9][0-9]{0,14})"
 _POINT = rf"(?:{_WHOLE}(?:\.[0-9]*)?|[+-]?\.[0-9]+)(?:e[+-]?[0-9]{{1,2}})?"
 # 1,234 alone could be about one or about a thousand, so it fits no kind and stays text.
 _GROUPED = r"[+-]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+|,[0-9]{3})"
-_COMMA = rf"{_WHOLE}(?:,[0-9]{{1,2}}|,[0-9]{{4,}})?|[+-]?[0-9]{{1,3}}(?:[. ][0-9]{{3}})+,[0-9]+"
-_COMMA_TO_POINT = str.maketrans(",", ".", ". ")
+_GAPS = ". \xa0\u202f"
+_COMMA = rf"{_WHOLE}(?:,[0-9]{{1,2}}|,[0-9]{{4,}})?|-?[0-9]{{1,3}}(?:[{_GAPS}][0-9]{{3}})+,[0-9]+"
+_COMMA_TO_POINT = str.maketrans(",", ".", _GAPS)
 _KINDS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "integer": (_WHOLE, int),
     "decimal point": (f"{_POINT}|{_GROUPED}", lambda cell: float(cell.replace(",", ""))),

@@ -40,21 +40,17 @@ def build_sample() -> tuple[list[Document], dict[str, str], Judgments]:
             body = "\n".join(lines[function.body[0].end_lineno : function.end_lineno])
             documents[id] = {
                 "id": id,
-                "title": _split_names(f"{path.stem} {function.name}"),
+                "title": " ".join(f"{path.stem} {function.name}".translate(_SEPARATORS).split()),
                 "text": body.translate(_SEPARATORS),
             }
             summary = docstring.split("\n")[0].split()
             if len(summary) >= _SHORTEST_TOPIC:
                 topic = str(len(topics) + 1)
-                topics[topic] = _split_names(" ".join(summary))
+                topics[topic] = " ".join(summary)
                 judgments[topic] = {id: 1}
     if not topics:
         raise InputError("`sample` is made from Python's own source files, which this Python lacks")
     return list(documents.values()), topics, judgments
-
-
-def _split_names(text: str) -> str:
-    return " ".join(text.translate(_SEPARATORS).split())
 
 
 def _functions(node: ast.AST, scope: str) -> Iterator[tuple[str, _Function]]:
