@@ -94,11 +94,13 @@ def _rankings(job: Job) -> Rankings:
     # Most of a ranking lies past its last judged document. Finding that place by document
     # number spares decoding, sending and evaluating all those ids.
     reader = job.index.reader()
-    rankings = {}
+    is_judged, rankings = np.zeros(reader.max_doc, bool), {}
     for topic, hits in job.search():
         judged = [number for number in map(reader.find, job.judged[topic]) if number is not None]
-        places = np.flatnonzero(np.isin(hits.docs, judged))
-        rankings[topic] = hits[: max(SHOWN_HITS, places.max(initial=0) + 1)].ids
+        is_judged[judged] = True
+        (places,) = is_judged[hits.docs].nonzero()
+        is_judged[judged] = False
+        rankings[topic] = hits[: max(SHOWN_HITS, places[-1] + 1 if len(places) else 0)].ids
     return rankings
 
 

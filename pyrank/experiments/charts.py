@@ -64,7 +64,7 @@ def precision_recall(recall: Sequence[float], curves: Sequence[Sequence[float]])
         colour, dashes = line_style(place)
         plot.plot(recall, precision, color=colour, linestyle=dashes, marker="o", markersize=3)
     plot.set(xlabel="Recall", ylabel="Interpolated precision", xlim=(-0.01, 1.01))
-    plot.set_ylim(bottom=0)
+    plot.set_ylim(0, 1.05 * (max(map(max, curves)) or 1))
     plot.grid(color="#eeeeee")
     return figure
 

@@ -92,11 +92,12 @@ def as_latex(table: Table) -> str:
             text = rf"\textbf{{{text}}}"
         return text + (rf"\rlap{{{escape(cell.mark)}}}" if cell.mark else "")
 
+    is_wide = len(table.header) > 6
     columns = "l" * table.left + "r" * (len(table.header) - table.left)
     return "\n".join(
         [
             r"\begin{table}",
-            r"\centering",
+            r"\centering" + (r"\footnotesize\setlength{\tabcolsep}{3pt}" if is_wide else ""),
             rf"\caption{{{escape(table.caption or table.title)}}}",
             rf"\begin{{tabular}}{{{columns}}}",
             r"\hline",

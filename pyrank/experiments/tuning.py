@@ -28,6 +28,7 @@ from pyrank.formats import Collection
 from pyrank.models import load_model
 from pyrank.similarities import Similarity
 
+_USUAL_FOLDS = 5
 _LARGEST_USUAL_GRID = 1000
 
 
@@ -63,6 +64,12 @@ def tune(
     searched = None if index is None else benches.open_index(index, analyzer, fields)
     tested = benches.open_collection(collection, sources, indexed=index is not None)
     trained = None if train is None else _training_set(train, collection, tested, sources)
+    folds = folds or (_USUAL_FOLDS if trained is None else 1)
+    if len(tested.topics) < folds:
+        raise InputError(
+            f"{folds} folds need {folds} judged topics, and there are {len(tested.topics)}. "
+            "Ask for fewer folds"
+        )
     if searched is None:
         searched = benches.build_index(
             tested, load_analyzer(analyzer or "english"), fields, progress
@@ -74,11 +81,11 @@ def tune(
     search = _Search(training, start, axes, method, parsed, executor, progress)
     best = search.best(np.arange(len(search.judge.topics)))
     judge = Judge(bench.judgments, parsed, depth)
-    if trained is not None or folds == 1:
+    if folds == 1:
         validation = "on the test topics, so too high" if trained is None else HELD_OUT
         choices = [(best, list(judge.topics))]
     else:
-        choices = search.cross_validate(folds or 5, seed)
+        choices = search.cross_validate(folds, seed)
         validation = f"{len(choices)}-fold cross-validated"
 
     plan = [(start.with_parameters(trial.parameters), topics) for trial, topics in choices]
@@ -175,11 +182,6 @@ class _Search:
     def cross_validate(self, folds: int, seed: int) -> list[tuple[Trial, list[str]]]:
         """For each fold, the point that the other folds chose, and the fold's topics."""
         topics = self.judge.topics
-        if len(topics) < folds:
-            raise InputError(
-                f"{folds} folds need at least {folds} judged topics, and there are {len(topics)}. "
-                "Ask for fewer folds"
-            )
         # Sorted first, so that the folds do not depend on the order of a file's lines.
         shuffled = np.random.default_rng(seed).permutation(np.argsort(topics))
         return [

@@ -1,0 +1,109 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+import pyrank
+from pyrank.cli import main
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return stop.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "qrels.txt").write_text("1 0 a 1\n2 0 b 1\n")
+    (tmp_path / "one.res").write_text("1 Q0 a 1 1.0 x\n")
+    (tmp_path / "two.res").write_text("1 Q0 a 1 1.0 x\n2 Q0 b 1 1.0 x\n")
+    return tmp_path
+
+
+def test_help_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "pyrank", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "compare" in done.stdout
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in imported
+    assert not imported & {"numba", "numpy", "matplotlib"}
+
+
+def test_results_go_to_stdout_and_notes_to_stderr(run, files):
+    code, out, err = run("evaluate", "qrels.txt", "one.res", "two.res", "--measure", "AP", "--json")
+    assert code == 0
+    assert [(row["model"], row["AP"]) for row in json.loads(out)] == [
+        ("one.res", 0.5),
+        ("two.res", 1),
+    ]
+    assert "no hits" in err
+
+
+def test_labels_are_not_markup(run, files):
+    _, out, err = run("evaluate", "--qrels", "qrels.txt", "one.res", "--label", "[/b]:dog:\x1b[31m")
+    assert r"[/b]:dog:\x1b[31m" in out
+    assert r"[/b]:dog:\x1b[31m" in err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["evaluate", "qrels.txt", "absent.res"], "absent.res"),
+        (["evaluate", "qrels.txt"], "at least one run"),
+        (["evaluate", "qrels.txt", "two.res", "--out", "qrels.txt"], "also an input"),
+        (["evaluate", "qrels.txt", "two.res", "--report", "nowhere/r.html"], "no folder"),
+        (["evaluate", "qrels.txt", "one.res", "two.res", "--label", "A"], "one --label for each"),
+        (["compare"], "--docs"),
+        (["compare", "sample", "--model", "bm26"], "bm25"),
+        (["compare", "sample", "--run", "absent.res"], "absent.res"),
+        (["tune", "sample", "--method", "random"], "coordinate"),
+    ],
+)
+def test_a_mistake_gets_one_line(run, files, arguments, message):
+    code, out, err = run(*arguments)
+    assert (code, out) == (1, "")
+    assert message in err
+    assert err.count("\n") == 1
+
+
+def test_ctrl_c_is_quiet(run, files, monkeypatch):
+    def interrupted(*arguments, **options):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("pyrank.experiments.evaluation.evaluate", interrupted)
+    assert run("evaluate", "qrels.txt", "two.res") == (130, "", "")
+
+
+def test_a_closed_pipe_is_quiet_and_costs_no_file(files):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-m", "pyrank", "evaluate", "qrels.txt", "two.res", "--out", "r.csv"]
+    done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert done.stderr == b""
+    assert (files / "r.csv").read_text().startswith("model,")
+
+
+def test_compare_prints_saves_and_reports(run, files, grove):
+    models = ["--model", "tfidf", "--model", "bm25", "--label", "Old", "--label", "New"]
+    saving = ["--out", "r.json", "--report", "r.html", "--format", "latex"]
+    code, out, _ = run("compare", grove, *models, "--baseline", "Old", *saving)
+    assert code == 0
+    assert out.startswith(r"\begin{table}")
+    expected = pyrank.compare(grove, {"Old": "tfidf", "New": "bm25"}, baseline="Old")
+    assert (files / "r.json").read_text("utf-8") == expected.to_json()
+    assert "New against Old" in (files / "r.html").read_text("utf-8")
+
+
+def test_tune(run, grove):
+    code, out, _ = run("tune", grove, "-p", "k1=0.5:1.5:0.5", "-p", "b=0.2,0.8", "--json")
+    expected = pyrank.tune(grove, "bm25", {"k1": [0.5, 1, 1.5], "b": [0.2, 0.8]})
+    assert (code, json.loads(out)["nDCG@10"]) == (0, expected.score)
