@@ -10,6 +10,7 @@ from pyrank.search.queries.boost import BoostQuery
 from pyrank.search.queries.doc_set import DocSetWeight
 from pyrank.search.queries.ids import IdsQuery
 from pyrank.search.queries.match_all import MatchAllQuery
+from pyrank.search.queries.phrase import PhraseQuery
 from pyrank.search.queries.term import TermQuery, TermScorer, TermWeight
 from pyrank.search.queries.words import WeightedTermsQuery, WordsQuery
 from pyrank.search.query import Query
@@ -32,6 +33,7 @@ __all__ = [
     "IndexSearcher",
     "MatchAllQuery",
     "Matches",
+    "PhraseQuery",
     "Query",
     "Scorer",
     "TermQuery",
