@@ -37,7 +37,7 @@ class Segment:
         self.doc_count = info.doc_count
         self.fields = tuple(info.fields)
         self.file = ArrayFile(directory, info.file)
-        self.deleted_file = info.deleted_file and ArrayFile(directory, info.deleted_file)
+        self.deleted_file = ArrayFile(directory, info.deleted_file) if info.deleted_file else None
         self.files = [self.file, self.deleted_file] if self.deleted_file else [self.file]
         self._decoders: dict[tuple[tuple[str, ...], bool], tuple[Any, ...]] = {}
 

@@ -4,6 +4,7 @@ import threading
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, datetime
+from itertools import pairwise
 from typing import Any
 
 import msgpack
@@ -75,7 +76,7 @@ class StoredWriter:
         self._places.frombytes(places.astype(np.uint32).tobytes())
         content = memoryview(b"".join(packed))
         edges = [*starts[firsts].tolist(), len(content)]
-        for start, end in zip(edges, edges[1:], strict=False):
+        for start, end in pairwise(edges):
             self._blocks += self._compress(content[start:end])
             self._block_starts.append(len(self._blocks))
 

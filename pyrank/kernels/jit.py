@@ -13,8 +13,8 @@ from pyrank.kernels import compile_listeners
 # numba checks a kernel's types itself, when it compiles.
 Array: TypeAlias = np.ndarray[Any, Any]
 # Casts. An unsigned index spares a kernel the test for a negative one.
-signed: Any = np.int64
-unsigned: Any = np.uint64
+signed = cast(Callable[[Any], int], np.int64)
+unsigned = cast(Callable[[Any], int], np.uint64)
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -30,7 +30,7 @@ def kernel(function: F) -> F:
 
 def step(function: F) -> F:
     """Mark a part of a kernel. It allocates nothing, so it need not count array references."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    options: Any = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
     return cast(F, numba.njit(error_model="numpy", forceinline=True, **options)(function))
 
 

@@ -82,7 +82,7 @@ class Formula:
     def field_parts(
         self, table: Floats, term: TermStatistics
     ) -> list[tuple[FieldStatistics, Ints, Floats, Floats, Floats]]:
-        """For each field: the groups that have the term there, and their tf, length and `field_tf`."""
+        """For each field: the groups with the term there, and their tf, length and `field_tf`."""
         parts = []
         docs = table[EXAMPLE_DOC].astype(np.intp)
         is_split = len(table) - FIELD_TF == len(self.view.fields)
@@ -205,11 +205,11 @@ class _Documents:
 
     @property
     def distinct_terms(self) -> Floats:
-        return self._formula.view.distinct_terms[self._docs].astype(np.float64)
+        return np.asarray(self._formula.view.distinct_terms[self._docs], np.float64)[()]
 
     @property
     def max_tf(self) -> Floats:
-        return self._formula.view.max_tf[self._docs].astype(np.float64)
+        return np.asarray(self._formula.view.max_tf[self._docs], np.float64)[()]
 
     @property
     def total_weight(self) -> Floats:

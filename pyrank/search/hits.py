@@ -31,7 +31,7 @@ class Hit:
 
 
 class Hits(Sequence[Hit]):
-    """Scores are float32, and equal ones are ordered by id, descending, as trec_eval orders them."""
+    """Scores are float32, and equal ones are ordered by id, descending, as in trec_eval."""
 
     __slots__ = "_keys", "reader"
 

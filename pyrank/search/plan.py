@@ -22,7 +22,7 @@ _pack_clause = struct.Struct("qd").pack
 
 
 class Clause(NamedTuple):
-    """A scored list and its weight, as cells of a plan. Holding the list keeps its address valid."""
+    """A scored list and its weight, as cells of a plan. Holding it keeps its address valid."""
 
     cells: bytes
     scored_list: "ScoredList"

@@ -37,7 +37,7 @@ class Scorer(ABC):
         """Score the current document. Called only while the scorer is on a match."""
 
     def advance(self, target: int) -> int:
-        """Move to the first match at or after `target`, and give `doc`. Stay put if already there."""
+        """Move to the first match at or after `target`, or stay if already there. Give `doc`."""
         while self.doc < target and self.doc != NO_MORE_DOCS:
             self.next_doc()
         return self.doc

@@ -64,7 +64,7 @@ class IndexSearcher:
         return top_of_each(map(self.prepare, queries), self.reader, k, threads)
 
     def walk(self, query: AnyQuery, k: int = 10) -> Hits:
-        """As `search`, by stepping the scorers through every match. It is slow, and the definition."""
+        """As `search`, by stepping the scorers through every match: the slow definition."""
         matches = Weight.matches(self.prepare(query), self.reader)
         return Hits.of(self.reader, matches, self._check_k(k) or 1)[:k]
 
@@ -79,7 +79,8 @@ class IndexSearcher:
         """Read Lucene's query syntax."""
         from pyrank.search.syntax import parse
 
-        return parse(_check_length(text), self)
+        query: Query = parse(_check_length(text), self)
+        return query
 
     def rerank(self, query: AnyQuery, ids: Iterable[str]) -> Hits:
         """Rank the given documents, also those that do not match."""

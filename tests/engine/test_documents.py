@@ -1,0 +1,71 @@
+"""Reranking, weighted vectors, similar documents and texts outside the index."""
+
+import math
+
+import pytest
+
+from pyrank import BM25, BM25F, TFIDF, Dirichlet, Index, IndexSearcher, InputError
+
+DOCUMENTS = [
+    {"id": "a", "title": "oak", "text": "oak oak elm"},
+    {"id": "b", "title": "fir", "text": "oak elm yew"},
+    {"id": "c", "title": "ash", "text": "yew"},
+    {"id": "d", "title": "box", "text": "bay"},
+]
+
+
+@pytest.fixture(scope="module")
+def index():
+    return Index.build(DOCUMENTS, analyzer="whitespace")
+
+
+def test_reranking_keeps_documents_that_do_not_match(index):
+    searcher = IndexSearcher(index)
+    assert searcher.rerank("oak", ["d", "b"]).ids == ["b", "d"]
+    assert list(searcher.rerank("oak", ["d", "b"]).scores) == [searcher.search("oak")[1].score, 0]
+    with pytest.raises(InputError, match="'z'"):
+        searcher.rerank("oak", ["z"])
+
+
+def test_reranking_gives_a_miss_its_likelihood(index):
+    score = IndexSearcher(index, Dirichlet(mu=10)).rerank("oak", ["d"])[0].score
+    assert score == pytest.approx(math.log(10 * 4 / 12 / (2 + 10)))
+
+
+@pytest.mark.parametrize(
+    "model", [BM25(), BM25F(weights={"title": 3}), Dirichlet(), TFIDF("ltc.ltc")]
+)
+def test_a_copy_outside_the_index_scores_as_the_original(index, model):
+    searcher = IndexSearcher(index, model)
+    for hit in searcher.search("oak yew zzz"):
+        assert searcher.score_text("oak yew zzz", hit.document) == pytest.approx(hit.score)
+
+
+def test_an_outside_text_uses_the_statistics_of_the_index(index):
+    score = IndexSearcher(index, TFIDF()).score_text("oak", "oak oak unseen")
+    assert score == pytest.approx(2 * math.log(4 / 2))
+
+
+def test_the_weighted_vector_is_the_tfidf_vector(index):
+    vector = IndexSearcher(index, TFIDF()).weighted_vector("a")
+    assert vector == pytest.approx({"oak": 3 * math.log(2), "elm": math.log(2)})
+
+
+def test_similar_documents_leave_out_the_document_itself(index):
+    assert IndexSearcher(index).more_like("b").ids == ["a", "c"]
+
+
+def test_counts_are_scored_as_a_term(index):
+    searcher = IndexSearcher(index)
+    postings = searcher.reader.postings("oak")
+    weight = searcher.weigh_counts(postings.docs, postings.tf)
+    assert weight.top(searcher.reader, 10) == searcher.search("oak")
+
+
+def test_results_print_as_text():
+    searcher = IndexSearcher(Index.build([{"id": "<b>", "text": "oak <script>\x1b[2J"}]))
+    hits = searcher.search("oak")
+    assert "<b>" in repr(hits) and "\x1b" not in repr(hits)
+    assert "&lt;script&gt;" in hits._repr_html_() and "<b>" not in hits._repr_html_()
+    assert "tf, the count" in searcher.explain("oak", "<b>")._repr_html_()
+    assert "0×1" in repr(searcher.reader.postings("oak"))
