@@ -7,6 +7,8 @@ from urllib.parse import unquote
 
 import pyrank.similarities as similarities
 from pyrank.errors import InputError
+from pyrank.models.rm3 import RM3
+from pyrank.models.sdm import SequentialDependence
 from pyrank.models.user_code import class_in_file, class_in_module
 from pyrank.similarities import Similarity
 from pyrank.similarities.parameterized import create, declared_parameters
@@ -35,6 +37,8 @@ BUILT_IN: dict[str, type[Similarity]] = {
         similarities.Dirichlet,
         similarities.JelinekMercer,
         similarities.Impact,
+        RM3,
+        SequentialDependence,
     )
 }
 

@@ -8,7 +8,7 @@ from pyrank.errors import InputError
 from pyrank.similarities.bm25 import SaturatingSimilarity, length_norm
 from pyrank.similarities.declaration import parameter
 from pyrank.similarities.divergence import normalised_tf, poisson_laplace
-from pyrank.similarities.per_field import FieldValues, PerField, for_field
+from pyrank.similarities.per_field import PerField, for_field
 from pyrank.similarities.similarity import Similarity
 from pyrank.statistics import CollectionStatistics, FieldStatistics, TermStatistics
 
@@ -20,17 +20,9 @@ class FieldedSimilarity(Similarity):
     weights: PerField = parameter(1.0, low=0, span=(0.5, 5), per_field=True)  # noqa: RUF009
 
     def searched_fields(self, fields: Sequence[str]) -> Sequence[str]:
-        if not fields:
-            return fields  # An empty index has no names to check against.
-        for name, _, values in self._values():
-            for field in values if isinstance(values, FieldValues) else ():
-                if field not in fields:
-                    raise InputError(
-                        f"{self.name}: {name}.{field} names no text field. "
-                        f"The fields are {', '.join(fields)}."
-                    )
+        self.check_field_names(fields)
         searched = tuple(field for field in fields if for_field(self.weights, field) > 0)
-        if not searched:
+        if fields and not searched:
             raise InputError(f"{self.name}: every field has weight 0, so nothing can be found.")
         return searched
 

@@ -49,7 +49,7 @@ class Parameterized:
         A per-field parameter appears once for each of `fields`. Without them it appears under its
         bare name, which stands for every field that it does not name.
         """
-        found = {}
+        found: dict[str, Parameter] = {}
         for name, declared, value in self._values():
             if isinstance(value, Parameterized):
                 found |= {f"{name}.{key}": inner for key, inner in value.parameters(fields).items()}
@@ -71,6 +71,16 @@ class Parameterized:
             attribute: getattr(self, attribute) for attribute in declared_parameters(type(self))
         }
         return create(type(self), changes, current)
+
+    def check_field_names(self, fields: Sequence[str]) -> None:
+        """Refuse a per-field value for a field that is not among these, unless there are none."""
+        for name, _, values in self._values():
+            for field in values if isinstance(values, FieldValues) else ():
+                if fields and field not in fields:
+                    raise InputError(
+                        f"{self.name}: {name}.{field} names no text field. "
+                        f"The fields are {', '.join(fields)}."
+                    )
 
     @property
     def spec(self) -> str:

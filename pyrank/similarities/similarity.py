@@ -48,6 +48,7 @@ class Similarity(Parameterized, ABC):
 
     def searched_fields(self, fields: Sequence[str]) -> Sequence[str]:
         """Choose among the index's text fields. A model checks its own field names here."""
+        self.check_field_names(fields)
         return fields
 
     def document_weight(

@@ -1,0 +1,48 @@
+"""The base of models that build their own query, and leave the formulas to another model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from pyrank.arrays import Floats
+from pyrank.similarities import BM25, Similarity
+
+_FORMULA_HOOKS = "score score_absent field_tf searched_fields document_weight query_weights".split()  # noqa: SIM905
+
+
+@dataclass(frozen=True)
+class WrappingSimilarity(Similarity):
+    """A subclass writes `build_query`. Each formula that it does not override is `base`'s."""
+
+    base: Similarity = field(default=BM25())
+
+    @property
+    def scoring_model(self) -> Similarity:
+        has_formula = any(self.overrides(hook, WrappingSimilarity) for hook in _FORMULA_HOOKS)
+        return self if has_formula else self.base.scoring_model
+
+    def uses(self, hook: str) -> bool:
+        if self.overrides("score" if hook in ("document", "query") else hook, WrappingSimilarity):
+            return super().uses(hook)
+        return self.base.uses(hook)
+
+    def build_query(self, text: str | Sequence[str], searcher: Any) -> Any:
+        return self.base.build_query(text, searcher)
+
+    def searched_fields(self, fields: Sequence[str]) -> Sequence[str]:
+        return self.base.searched_fields(fields)
+
+    def score(self, *arguments: Any, **extras: Any) -> Floats:
+        return self.base.score(*arguments, **extras)
+
+    def score_absent(self, *arguments: Any, **extras: Any) -> Floats:
+        return self.base.score_absent(*arguments, **extras)
+
+    def field_tf(self, *arguments: Any, **extras: Any) -> Floats:
+        return self.base.field_tf(*arguments, **extras)
+
+    def document_weight(self, *arguments: Any, **extras: Any) -> Floats:
+        return self.base.document_weight(*arguments, **extras)
+
+    def query_weights(self, *arguments: Any, **extras: Any) -> Floats:
+        return self.base.query_weights(*arguments, **extras)
