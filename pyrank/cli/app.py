@@ -2,7 +2,7 @@
 
 import typer
 
-from pyrank.cli import compare, evaluate, tune
+from pyrank.cli import compare, describe, evaluate, index, run, search, tune
 from pyrank.cli.options import VersionOption
 
 app = typer.Typer(
@@ -19,5 +19,16 @@ def pyrank(version: VersionOption = False) -> None:
     """Index documents, search them, and compare ranking models."""
 
 
-for command in (compare.compare, evaluate.evaluate, tune.tune):
+for command in (
+    index.index,
+    search.search,
+    run.run,
+    compare.compare,
+    evaluate.evaluate,
+    tune.tune,
+    describe.models,
+    describe.stats,
+    describe.check,
+    index.delete,
+):
     app.command()(command)

@@ -1,8 +1,10 @@
 """Searching many topics, as jobs that run here or on any `concurrent.futures.Executor`."""
 
+import gc
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from typing import TypeVar
@@ -14,7 +16,7 @@ from pyrank.experiments.judge import Judge, Rankings
 from pyrank.experiments.rows import SHOWN_HITS, Bench
 from pyrank.index import Index
 from pyrank.models import load_model
-from pyrank.search import Hits, IndexSearcher
+from pyrank.search import Hits, IndexSearcher, Query
 from pyrank.similarities import Similarity
 
 T = TypeVar("T")
@@ -31,7 +33,7 @@ class Job:
 
     index: Index
     model: Similarity
-    topics: Mapping[str, str]
+    topics: Mapping[str, str | Query]
     depth: int
     # If given, each ranking may end at its topic's last judged document.
     judged: Mapping[str, Collection[str]] | None = None
@@ -69,10 +71,13 @@ def rank_with_each(
         {topic: tuple(judge.judgments[topic]) for topic in batch} if may_cut else None
         for batch in batches
     ]
+    # Analyzed once for all the models that do not build their own query.
+    words_query = IndexSearcher(bench.index).words_query
+    analyzed = [{topic: words_query(text) for topic, text in batch.items()} for batch in batches]
     jobs = (
-        Job(bench.index, model, batch, judge.depth, ids)
+        Job(bench.index, model, texts if model.uses("build_query") else queries, judge.depth, ids)
         for model in models
-        for batch, ids in zip(batches, judged, strict=True)
+        for texts, queries, ids in zip(batches, analyzed, judged, strict=True)
     )
     done = _run(_rankings, jobs, executor)
     for _ in models:
@@ -88,6 +93,20 @@ def _scored_hits(job: Job) -> list[tuple[str, Sequence[str], NDArray[np.float32]
     return [(topic, hits.ids, hits.scores) for topic, hits in job.search()]
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """A job's Weights all live until it ends. Collecting before then frees nothing, and ages them
+    into full collections, which took a sixth of a grid search."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_garbage_collection()
 def _rankings(job: Job) -> Rankings:
     if job.judged is None:
         return {topic: hits.ids for topic, hits in job.search()}

@@ -21,7 +21,7 @@ from pyrank.experiments.rows import Bench, Progress, Row, distinct, is_path, lab
 from pyrank.experiments.runs import RunSource, labelled_runs, run_row
 from pyrank.experiments.significance import checked_test
 from pyrank.formats import Collection
-from pyrank.models import load_model
+from pyrank.models import RM3, load_model
 from pyrank.similarities import Similarity
 
 T = TypeVar("T")
@@ -129,8 +129,6 @@ def _load_models(
         model = load_model(spec)
         labels.append(label or (spec if isinstance(spec, str) else model.label))
         models.append(model)
-        if rm3:
-            from pyrank.models import RM3
         if rm3 and not isinstance(model, RM3):
             labels.append(f"{labels[-1]} + RM3")
             models.append(RM3(base=model))

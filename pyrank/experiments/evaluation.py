@@ -31,7 +31,7 @@ def evaluate(
     """Score runs as `trec_eval -c` does: a judged topic with no hits counts as 0.
 
     `qrels` is a file, `{topic: {document: grade}}`, or a collection or its folder. `runs` is a
-    file or `{topic: {document: score}}`, a list of them, or a mapping from labels to them.
+    file, a table or `{topic: {document: score}}`, a list of them, or a mapping from labels to them.
     """
     parsed, given = parse_measures(measures), labelled_runs(runs)
     if not given:

@@ -11,10 +11,12 @@ import numpy as np
 from pyrank.errors import InputError
 from pyrank.experiments.judge import Judge, Judgments, Rankings
 from pyrank.experiments.rows import Bench, Row, is_path, labelled, tell
-from pyrank.formats import read_run
+from pyrank.formats import is_table, read_run
 from pyrank.formats.files import File, checksum_of
 from pyrank.formats.ids import as_id
 from pyrank.formats.lineup import _are_positions, _respelling_note, _respellings, _some
+from pyrank.formats.tables import table_rows
+from pyrank.formats.triples import named_columns
 
 # The score of each retrieved document, by topic.
 Run: TypeAlias = Mapping[str, Mapping[str, float]]
@@ -69,14 +71,31 @@ def _as_given(rankings: Rankings, judge: Judge, executor: Executor | None) -> Ra
 def _is_one_run(runs: Any) -> bool:
     """Tell `{topic: {document: score}}` from `{label: run}`."""
     if not isinstance(runs, Mapping):
-        return is_path(runs)
+        return is_path(runs) or is_table(runs)
     inner = (
         value for each in runs.values() if isinstance(each, Mapping) for value in each.values()
     )
     return not isinstance(next(inner, {}), Mapping)
 
 
+def _from_table(label: str, table: Any) -> Run:
+    run: dict[Any, dict[Any, Any]] = {}
+    columns = None
+    for row in table_rows(table):
+        columns = columns or named_columns(list(row))
+        if columns is None or columns[2] is None:
+            raise InputError(f"{label}: a run's table needs the columns qid, docno and score")
+        cells = list(row.values())
+        topic, id, score = cells[columns[0]], cells[columns[1]], cells[columns[2]]
+        if id in run.setdefault(topic, {}):
+            raise InputError(f"{label}: document {id!r} is ranked twice for topic {topic!r}")
+        run[topic][id] = score
+    return run
+
+
 def _checked(label: str, run: Any) -> Run:
+    if is_table(run):
+        run = _from_table(label, run)
     try:
         checked = {
             as_id(topic): {as_id(id): float(score) for id, score in scores.items()}

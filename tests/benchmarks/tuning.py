@@ -2,8 +2,8 @@
 
     python tests/benchmarks/tuning.py ../shared/collections/scifact
 
-pyrank's time covers reading, indexing, the grid and cross-validation. bm25s tokenises once,
-outside its time, and then indexes again for each point, as it must. Both are warmed up first.
+Both start from the files, after a warm-up. pyrank indexes once, and cross-validates as well.
+bm25s tokenises once, and then indexes again for each point, as it must.
 """
 
 import argparse
@@ -26,6 +26,7 @@ def tune_with_pyrank(folder, grid):
 
 
 def tune_with_bm25s(folder, grid, backend):
+    start = time.perf_counter()
     collection = pyrank.load_collection(folder)
     documents = list(collection.documents)
     ids = [pyrank.document_id(document, place) for place, document in enumerate(documents)]
@@ -36,7 +37,7 @@ def tune_with_bm25s(folder, grid, backend):
     measure = ir_measures.nDCG @ 10
     evaluator = ir_measures.evaluator([measure], collection.judgments)
 
-    start, figures = time.perf_counter(), []
+    figures = []
     for k1, b in product(grid["k1"], grid["b"]):
         retriever = bm25s.BM25(k1=k1, b=b, backend=backend)
         retriever.index(corpus, show_progress=False)

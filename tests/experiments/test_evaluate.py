@@ -153,3 +153,14 @@ def test_a_measure_that_needs_more_says_what(monkeypatch):
 def test_a_score_that_is_no_number_is_an_error():
     with pytest.raises(InputError, match="not a number"):
         evaluate({"1": {"a": 1}}, {"1": {"a": math.nan}})
+
+
+def test_a_run_as_pyterrier_gives_it():
+    import pandas
+
+    run = pandas.DataFrame(
+        {"qid": [1, 1], "docid": [7, 8], "docno": ["z", "a"], "score": [2.0, 1.0]}
+    )
+    assert figures({"1": {"a": 1}}, run, "RR") == {"RR": 0.5}
+    with pytest.raises(InputError, match="qid, docno and score"):
+        evaluate({"1": {"a": 1}}, run[["qid", "docno"]])
