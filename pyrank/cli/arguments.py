@@ -1,0 +1,34 @@
+"""What the commands that read an index share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from pyrank.search import IndexSearcher
+
+IndexArgument = Annotated[Path, typer.Argument(metavar="DIR", help="The index's folder.")]
+WordsArgument = Annotated[
+    list[str],
+    typer.Argument(metavar="WORDS...", help="The query. Put -- before one that starts with -."),
+]
+KOption = Annotated[int, typer.Option("-k", metavar="N", help="The most hits for a query.")]
+SyntaxOption = Annotated[
+    bool, typer.Option("--syntax", help="Read Lucene's query syntax, not only words.")
+]
+ThreadsOption = Annotated[
+    int | None, typer.Option("--threads", metavar="N", min=1, help="[default: every core]")
+]
+
+
+def open_searcher(folder: Path, model: str) -> "IndexSearcher":
+    from pyrank.index import Index
+    from pyrank.models import load_model
+    from pyrank.search import IndexSearcher
+
+    return IndexSearcher(Index.open(folder), load_model(model))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,55 @@
+"""`pyrank search`."""
+
+import json
+from textwrap import indent
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from pyrank.cli import arguments, options
+from pyrank.cli.console import note, output, printable
+from pyrank.errors import InputError
+
+if TYPE_CHECKING:
+    from pyrank.search import Hit, IndexSearcher, Query
+
+
+def search(
+    folder: arguments.IndexArgument,
+    words: arguments.WordsArgument,
+    model: options.ModelOption = "bm25",
+    k: arguments.KOption = 10,
+    syntax: arguments.SyntaxOption = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Show each score's parts.")] = False,
+    as_json: options.JsonOption = False,
+    count: Annotated[
+        bool, typer.Option("--count", help="Print only how many documents match.")
+    ] = False,
+) -> None:
+    """Search an index, and show the best hits."""
+    if count and explain:
+        raise InputError("--count shows no hits, so --explain has nothing to explain")
+    searcher, text = arguments.open_searcher(folder, model), " ".join(words)
+    query = searcher.parse(text) if syntax else searcher.as_query(text)
+    if count:
+        matches = searcher.count(query)
+        output(json.dumps({"count": matches}) if as_json else str(matches))
+        return
+    hits = searcher.search(query, k)
+    if as_json:
+        rows = [_as_row(searcher, query, hit, explain) for hit in hits]
+        output(json.dumps(rows, ensure_ascii=False))
+        return
+    for rank, hit in enumerate(hits, 1):
+        output(f"{rank:>3}  {hit.score:.4f}  {printable(hit.id)}")
+        if explain:
+            output(indent(printable(str(searcher.explain(query, hit.id)), keep="\n"), " " * 5))
+    if k and not hits:
+        note("No hits." if syntax or searcher.analyze(text) else "No hits: the query has no terms.")
+
+
+def _as_row(searcher: "IndexSearcher", query: "Query", hit: "Hit", explain: bool) -> dict[str, Any]:
+    row: dict[str, Any] = {"id": hit.id, "score": hit.score}
+    if explain:
+        row["explanation"] = searcher.explain(query, hit.id).as_dict()
+    return row
