@@ -2,7 +2,7 @@
 
 import typer
 
-from pyrank.cli import compare, describe, evaluate, index, run, search, tune
+from pyrank.cli import compare, describe, evaluate, index, run, search, trace, tune
 from pyrank.cli.options import VersionOption
 
 app = typer.Typer(
@@ -30,5 +30,6 @@ for command in (
     describe.stats,
     describe.check,
     index.delete,
+    trace.trace,
 ):
     app.command()(command)

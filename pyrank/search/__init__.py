@@ -16,6 +16,7 @@ from pyrank.search.queries.words import WeightedTermsQuery, WordsQuery
 from pyrank.search.query import Query
 from pyrank.search.scorer import Matches, Scorer
 from pyrank.search.searcher import IndexSearcher
+from pyrank.search.tracing import Trace, trace
 from pyrank.search.weight import Weight
 
 __all__ = [
@@ -39,7 +40,9 @@ __all__ = [
     "TermQuery",
     "TermScorer",
     "TermWeight",
+    "Trace",
     "Weight",
     "WeightedTermsQuery",
     "WordsQuery",
+    "trace",
 ]
