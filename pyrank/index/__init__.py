@@ -2,6 +2,7 @@
 
 from pyrank.index.batch import Terms, TermWeights
 from pyrank.index.builder import SegmentBuilder
+from pyrank.index.checking import check_index, inspect_index
 from pyrank.index.index import Index
 from pyrank.index.postings import NO_MORE_DOCS, DocCursor, Postings, PostingsCursor
 from pyrank.index.reader import IndexReader
@@ -26,4 +27,6 @@ __all__ = [
     "TermWeights",
     "Terms",
     "as_number",
+    "check_index",
+    "inspect_index",
 ]

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from pyrank.errors import CorruptIndexError
 from pyrank.index.directory import Directory
 
-_ALIGNMENT = 8
+ALIGNMENT = 8
 _OWN_NAME = re.compile(r"pyrank-[0-9a-f]{32}\.(segment|deleted|pending)")
 
 
@@ -53,7 +53,7 @@ def write_arrays(directory: Directory, kind: str, arrays: Mapping[str, NDArray[A
         start = 0
         for name, array in arrays.items():
             content = np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
-            padding = bytes(-len(content) % _ALIGNMENT)
+            padding = bytes(-len(content) % ALIGNMENT)
             checksum = xxhash.xxh3_64(content)
             checksum.update(padding)
             end = start + len(content) + len(padding)

@@ -10,9 +10,14 @@ from pathlib import Path
 
 from typing_extensions import Buffer, override
 
-from pyrank.errors import IndexLockedError
+from pyrank.errors import IndexLockedError, InputError
 
 LOCK_FILE = "pyrank.lock"
+
+# Each mapping keeps a file descriptor open, and a process has few. Smaller files are just read.
+_SMALLEST_MAPPED = 1 << 18
+# Ctrl-C has to wait for the disk, so no more than this is handed to it at a time.
+_SYNCED_AT_ONCE = 1 << 26
 
 
 class Directory(ABC):
@@ -57,7 +62,7 @@ class FileDirectory(Directory):
     path: Path
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path).absolute()
+        self.path = Path(path).expanduser().absolute()
 
     def create(self) -> list[Path]:
         """Make the folder, durably. Gives the folders that were missing, innermost first."""
@@ -69,9 +74,13 @@ class FileDirectory(Directory):
 
     def remove_if_unused(self, folders: list[Path]) -> None:
         """Undo `create`, unless something has been put there."""
-        with suppress(OSError):
+        with suppress(OSError, IndexLockedError, InputError):
             if folders and self.names() == [LOCK_FILE]:
-                self.remove(LOCK_FILE)
+                unlock = self.lock()  # Another writer may be starting here.
+                try:
+                    self.remove(LOCK_FILE)
+                finally:
+                    unlock()
             for folder in folders:
                 folder.rmdir()
 
@@ -86,17 +95,26 @@ class FileDirectory(Directory):
     @override
     def map(self, name: str) -> Buffer:
         with open(self.path / name, "rb") as file:
-            if os.fstat(file.fileno()).st_size == 0:
-                return b""
+            if os.fstat(file.fileno()).st_size < _SMALLEST_MAPPED:
+                return file.read()
             return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
     @override
     def write(self, name: str, chunks: Iterable[Buffer]) -> None:
-        with open(self.path / name, "xb") as file:
-            for chunk in chunks:
-                file.write(chunk)
-            file.flush()
-            os.fsync(file.fileno())
+        try:
+            with open(self.path / name, "xb") as file:
+                unsynced = 0
+                for content in map(memoryview, chunks):
+                    for start in range(0, len(content), _SYNCED_AT_ONCE):
+                        unsynced += file.write(content[start : start + _SYNCED_AT_ONCE])
+                        if unsynced >= _SYNCED_AT_ONCE:
+                            os.fsync(file.fileno())
+                            unsynced = 0
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError as error:
+            error.filename = error.filename or self.describe(name)
+            raise
 
     @override
     def rename(self, name: str, new_name: str) -> None:
@@ -120,6 +138,8 @@ class FileDirectory(Directory):
             lock.acquire(blocking=False)
         except filelock.Timeout:
             raise IndexLockedError(f"another writer is changing the index {self.path}") from None
+        except OSError as error:
+            raise InputError(f"cannot change the index {self.path}: {error.strerror}") from error
         return lock.release
 
 
@@ -135,7 +155,7 @@ def _sync_folder(path: Path) -> None:
 
 class MemoryDirectory(Directory):
     def __init__(self, files: dict[str, bytes] | None = None) -> None:
-        self._files = files or {}
+        self._files = dict(files or {})
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[type, tuple[dict[str, bytes]]]:

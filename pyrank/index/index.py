@@ -2,15 +2,17 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from pyrank.analysis import Analyzer, load_analyzer
-from pyrank.errors import CorruptIndexError, InputError
+from pyrank.errors import InputError
 from pyrank.index.array_file import is_own_file
 from pyrank.index.builder import DEFAULT_MEMORY_MB
-from pyrank.index.commit import COMMIT_FILE, Commit, Settings, decode_commit
+from pyrank.index.checking import check_directory
+from pyrank.index.commit import COMMIT_FILE, Commit, Settings, open_latest, read_commit
 from pyrank.index.directory import LOCK_FILE, Directory, FileDirectory, MemoryDirectory
 from pyrank.index.reader import DEFAULT_CACHE_MB, IndexReader
 from pyrank.index.sources import as_documents
@@ -50,8 +52,12 @@ class Index:
         memory_mb: float = DEFAULT_MEMORY_MB,
         threads: int | None = None,
         progress: Callable[[int], None] | None = None,
+        executor: Executor | None = None,
     ) -> "Index":
-        """Index dicts or strings, a file, a folder or a table. With no `path`, do so in memory."""
+        """Index dicts or strings, a file, a folder or a table. With no `path`, do so in memory.
+
+        The workers of an `executor` index a part each, and each within `memory_mb`.
+        """
         documents = as_documents(documents)
         with cls.create(
             path,
@@ -64,7 +70,7 @@ class Index:
             memory_mb=memory_mb,
             threads=threads,
         ) as (index, writer):
-            writer.add_all(documents, progress)
+            writer.add_all(documents, progress, executor=executor)
         return index
 
     @classmethod
@@ -88,9 +94,10 @@ class Index:
         """
         made = load_analyzer(analyzer)
         wanted = [fields] if isinstance(fields, str) else list(fields or ())
-        settings = Settings(
-            made.name, wanted or list(default_fields or ()) or None, positions, store
-        )
+        if not all(isinstance(name, str) for name in wanted):
+            raise InputError(f"fields must be names, not {fields!r}")
+        chosen = wanted or list(default_fields or ()) or None
+        settings = Settings(made.name, chosen, bool(positions), bool(store))
         directory = MemoryDirectory() if path is None else FileDirectory(path)
 
         def start_from() -> tuple[Commit, Analyzer]:
@@ -103,11 +110,8 @@ class Index:
         try:
             with IndexWriter(directory, start_from, memory_mb=memory_mb, threads=threads) as writer:
                 yield cls(directory, made if made.name is None else None), writer
-                writer.builder.flush()
-                found = writer.statistics_indexer.totals.total_terms
-                for name in wanted:
-                    if name not in found and writer.documents_added:
-                        raise InputError(f"no document has a text field named {name!r}")
+                if writer.is_open:
+                    _check_found(wanted, writer)
         except BaseException:
             if isinstance(directory, FileDirectory):
                 directory.remove_if_unused(new_folders)
@@ -130,29 +134,14 @@ class Index:
         """Give a snapshot of the latest commit."""
         if self._pinned is not None:
             return self._pinned
-        encoded = self._read_commit()
-        while self._latest is None or self._latest[0] != encoded:
-            commit = decode_commit(encoded, self.directory.describe(COMMIT_FILE))
-            analyzer = self._analyzer_for(commit.settings)
-            try:
-                reader = IndexReader(self.directory, commit, analyzer, self._cache_mb)
-            except FileNotFoundError as error:
-                # A writer may have replaced that commit, and removed its files, in the meantime.
-                encoded, before = self._read_commit(), encoded
-                if encoded == before:
-                    raise CorruptIndexError(f"{error.filename or error} is missing") from None
-            else:
-                self._latest = encoded, reader
-                return reader
-        return self._latest[1]
+        latest = self._latest  # Another thread may replace it.
+        if latest is None or latest[0] != read_commit(self.directory):
+            latest = self._latest = open_latest(self.directory, self._new_reader)
+        return latest[1]
 
-    def _read_commit(self) -> bytes:
-        try:
-            return self.directory.read(COMMIT_FILE)
-        except (FileNotFoundError, NotADirectoryError):
-            exists = self.path is not None and self.path.exists()
-            reason = f"it has no file {COMMIT_FILE}" if exists else "there is no such folder"
-            raise InputError(f"{self.path} is not a pyrank index: {reason}") from None
+    def _new_reader(self, commit: Commit) -> IndexReader:
+        analyzer = self._analyzer_for(commit.settings)
+        return IndexReader(self.directory, commit, analyzer, self._cache_mb)
 
     def _analyzer_for(self, settings: Settings) -> Analyzer:
         given = self._given_analyzer
@@ -182,11 +171,7 @@ class Index:
 
     def check(self) -> None:
         """Verify every byte of the index. Raises `CorruptIndexError`, naming a damaged file."""
-        fresh = Index(self.directory, self._given_analyzer).reader()
-        for segment in fresh.segments:
-            for file in segment.files:
-                for name in file.info.sections:
-                    file.verify(name)
+        check_directory(self.directory)
 
     @property
     def path(self) -> Path | None:
@@ -208,8 +193,21 @@ class Index:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle the present commit too, so that all the parts of a job see the same one."""
-        settings = self.directory, self._given_analyzer, self._cache_mb
-        return Index, settings, {"_pinned": self.reader()}
+        reader = self.reader()
+        settings = self._given_analyzer, self._cache_mb
+        if self.path:
+            return Index, (self.directory, *settings), {"_pinned": reader}
+        files = {file.info.name: file.content() for each in reader.segments for file in each.files}
+        return Index, (MemoryDirectory(files | {COMMIT_FILE: reader.commit.encode()}), *settings)
+
+
+def _check_found(fields: Sequence[str], writer: IndexWriter) -> None:
+    writer.builder.flush()
+    found = writer.statistics_indexer.totals.total_terms
+    for name in fields:
+        if name not in found and writer.documents_added:
+            known = ", ".join(sorted(writer.census.text_fields | found.keys())) or "none"
+            raise InputError(f"no document has a text field named {name!r}; they have: {known}")
 
 
 def _check_free(directory: Directory, overwrite: bool) -> None:

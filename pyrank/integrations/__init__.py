@@ -1,0 +1,1 @@
+"""Bridges to other tools. Each module needs the extra of its name, and is imported by itself."""
