@@ -78,7 +78,8 @@ class RM3(WrappingSimilarity):
     def hit_weights(self, scores: Floats) -> Floats:
         """Say how far each feedback document counts, given its score."""
         if self.uses("score_absent") and scores.max() <= 0:
-            return np.exp(scores - scores.max())  # From log-likelihoods to likelihoods.
+            likelihoods: Floats = np.exp(scores - scores.max())
+            return likelihoods
         return np.maximum(scores, 0) if scores.max() > 0 else np.ones_like(scores)
 
     def is_eligible(self, term: str, searcher: "IndexSearcher") -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pyrank.arrays import Floats
-from pyrank.similarities import BM25, Similarity
+from pyrank.similarities import BM25, QueryLikelihood, Similarity
 
 _FORMULA_HOOKS = "score score_absent field_tf searched_fields document_weight query_weights".split()  # noqa: SIM905
 
@@ -36,6 +36,9 @@ class WrappingSimilarity(Similarity):
         return self.base.score(*arguments, **extras)
 
     def score_absent(self, *arguments: Any, **extras: Any) -> Floats:
+        formula = type(self.base.scoring_model).score_absent
+        if formula is QueryLikelihood.score_absent:
+            return formula(self, *arguments, **extras)  # It calls `score`, perhaps a subclass's.
         return self.base.score_absent(*arguments, **extras)
 
     def field_tf(self, *arguments: Any, **extras: Any) -> Floats:

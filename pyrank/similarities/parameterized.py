@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, ClassVar, Self, TypeVar
+from urllib.parse import quote
 
 from pyrank.errors import InputError
 from pyrank.similarities.declaration import Parameter, describe, format_value
@@ -193,4 +194,4 @@ def _public(attribute: str) -> str:
 
 
 def _escape(text: str) -> str:
-    return re.sub(r"[%,=]", lambda match: f"%{ord(match[0]):02X}", text)
+    return re.sub(r"[%,=]|^\s|\s$", lambda match: quote(match[0]), text)

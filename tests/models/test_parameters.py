@@ -145,7 +145,7 @@ def test_every_point_of_a_span_is_valid_and_its_spec_loads_it_again(name, data):
     assert model.spec == name
     changes = {
         key: data.draw((st.integers if each.kind is int else st.floats)(*each.span))
-        for key, each in model.parameters(["title", "dc:a=b,c%2C.d"]).items()
+        for key, each in model.parameters(["title", "dc:a=b,c%2C.d "]).items()
         if each.span and data.draw(st.booleans())
     }
     changed = model.with_parameters(changes)
