@@ -36,9 +36,10 @@ class SequentialDependence(WrappingSimilarity):
         check_clause_count(2 * len(placed))
         for (start, first), (end, second) in pairwise(placed):
             # A stop word between the two leaves the same gap in the query as in a document.
-            if end - start < MAX_PHRASE_REACH:
-                ordered = OrderedPairQuery(first, second, end - start)
+            if self.ordered_weight and end - start < MAX_PHRASE_REACH:
+                ordered = OrderedPairQuery(first, second, end - start).measured(searcher)
                 clauses.append(BoostQuery(ordered, self.ordered_weight))
-            unordered = UnorderedPairQuery(first, second, self.window)
-            clauses.append(BoostQuery(unordered, self.unordered_weight))
-        return BooleanQuery(should=[clause for clause in clauses if clause.boost])
+            if self.unordered_weight:
+                unordered = UnorderedPairQuery(first, second, self.window).measured(searcher)
+                clauses.append(BoostQuery(unordered, self.unordered_weight))
+        return BooleanQuery(should=clauses)

@@ -10,13 +10,16 @@ from pyrank.similarities.bm25 import BM25
 from pyrank.similarities.similarity import Similarity
 from pyrank.statistics import CollectionStatistics, TermStatistics
 
+# A float64 implies its leading bit, so this clears all but three of its 52 fraction bits.
+_FOUR_LEADING_BITS = -1 << 49
+
 
 def lucene_length(length: Floats) -> Floats:
     """Round lengths down as Lucene stores them: what exceeds 24 keeps its four leading bits."""
-    excess = np.maximum(length - 24, 0)
-    _, bit_length = np.frexp(excess)
-    dropped: Floats = excess % np.exp2(np.maximum(bit_length - 4, 0))
-    return length - dropped
+    exact = np.minimum(length, 24.0, dtype=np.float64)
+    excess = (length - exact).view(np.int64) & _FOUR_LEADING_BITS
+    rounded: Floats = exact + excess.view(np.float64)
+    return rounded
 
 
 @dataclass(frozen=True)
