@@ -119,7 +119,7 @@ def as_html(table: Table) -> str:
 
     def write(tag: str, column: int, cell: Cell) -> str:
         text = f"<b>{escape(cell.text)}</b>" if cell.best else escape(cell.text)
-        if column in marked:
+        if column in marked and tag == "td":
             colour = "#c4451c" if cell.mark == WORSE else "#1a7f4b"
             style = f"display:inline-block;width:1.2em;color:{colour}"
             text += f'<span style="{style}">{cell.mark}</span>'
