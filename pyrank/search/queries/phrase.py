@@ -3,7 +3,6 @@
 import struct
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +12,7 @@ from pyrank.errors import InputError, LimitError
 from pyrank.kernels import phrases
 from pyrank.limits import MAX_PHRASE_REACH
 from pyrank.search.formula import Formula
+from pyrank.search.queries.checks import check_count
 from pyrank.search.queries.term import TermWeight, term_weight
 from pyrank.search.query import Query
 from pyrank.search.weight import Weight
@@ -41,8 +41,7 @@ class PhraseQuery(Query):
             raise InputError(
                 f"a phrase is a list of terms, as from the analyzer's tokens(), not {terms!r}"
             )
-        if not isinstance(slop, int | Integral) or slop < 0:
-            raise InputError(f"slop must be a whole number, 0 or more, not {slop!r}")
+        check_count("slop", slop)
         places = [place for place, term in enumerate(given) if term is not None]
         given = given[places[0] : places[-1] + 1] if places else ()
         if len(given) + slop > MAX_PHRASE_REACH:

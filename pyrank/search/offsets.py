@@ -1,0 +1,65 @@
+"""Find where each term came from in a text. Analyzers keep no offsets, so that they stay simple."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from unicode_segmentation_rs import graphemes
+
+from pyrank.analysis import Analyzer
+
+
+class Token(NamedTuple):
+    """A term, empty if the word was removed, and its word's span: empty if that was not found."""
+
+    term: str
+    start: int
+    end: int
+
+
+def locate_tokens(analyzer: Analyzer, text: str) -> list[Token]:
+    words, terms = list(analyzer.tokenizer(text)), analyzer.tokens(text)
+    if len(terms) != len(words):
+        # A filter has added or dropped words, so each is analyzed alone.
+        terms = [next(iter(analyzer.terms(word)), None) for word in words]
+    folded, starts, ends = _fold_with_origins(text)
+    spans = _find_words(folded, [_fold(word) for word in words])
+    return [
+        Token(term or "", starts[low], ends[high - 1]) if high > low else Token(term or "", 0, 0)
+        for term, (low, high) in zip(terms, spans, strict=True)
+    ]
+
+
+def _fold(text: str) -> str:
+    """Undo the differences that a tokenizer may make between a word and its source."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def _fold_with_origins(text: str) -> tuple[str, Sequence[int], Sequence[int]]:
+    """Fold a text, and give the span of the original that each character of the result is from."""
+    if text.isascii():
+        return text.lower(), range(len(text)), range(1, len(text) + 1)
+    parts: list[str] = []
+    starts: list[int] = []
+    ends: list[int] = []
+    at = 0
+    for cluster in graphemes(text, True):
+        parts.append(_fold(cluster))
+        starts += [at] * len(parts[-1])
+        at += len(cluster)
+        ends += [at] * len(parts[-1])
+    return "".join(parts), starts, ends
+
+
+def _find_words(text: str, words: Sequence[str]) -> Iterator[tuple[int, int]]:
+    at = 0
+    for number, word in enumerate(words):
+        # A bigram stands between its two characters, and overlaps both.
+        is_bigram = len(word) == 2 and words[max(number - 1, 0) : number + 2 : 2] == list(word)
+        if is_bigram and at and text.startswith(word, at - 1):
+            yield at - 1, at + 1
+        elif (found := text.find(word, at)) >= 0:
+            at = found + len(word)
+            yield found, at
+        else:
+            yield 0, 0

@@ -1,0 +1,68 @@
+"""Keep a query's matches and drop its scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from typing_extensions import override
+
+from pyrank.index import IndexReader, Segment
+from pyrank.search.queries.checks import check_finite
+from pyrank.search.queries.wrapping import WrappingScorer
+from pyrank.search.query import Query, as_queries
+from pyrank.search.scorer import Matches, Scorer
+from pyrank.search.weight import Weight
+
+if TYPE_CHECKING:
+    from pyrank.search.searcher import IndexSearcher
+
+
+@dataclass(frozen=True)
+class ConstantScoreQuery(Query):
+    """Gives one score to every match of a query."""
+
+    query: Query
+    score: float = 1.0
+
+    def __post_init__(self) -> None:
+        as_queries([self.query])
+        check_finite("a constant score", self.score)
+
+    @override
+    def create_weight(self, searcher: "IndexSearcher", boost: float) -> Weight:
+        return ConstantScoreWeight(searcher.create_weight(self.query), boost * float(self.score))
+
+    @override
+    def scored_terms(self) -> Sequence[str]:
+        return ()
+
+
+class ConstantScoreWeight(Weight):
+    def __init__(self, inner: Weight, constant: float) -> None:
+        self.inner, self.constant = inner, constant
+        self.cost = inner.cost
+
+    @override
+    def scorer(self, segment: Segment) -> Scorer | None:
+        inner = self.inner.scorer(segment)
+        return None if inner is None else ConstantScorer(inner, self.constant)
+
+    @override
+    def describe(self) -> str:
+        return f"a constant score for {self.inner.describe()}"
+
+    @override
+    def matches(self, reader: IndexReader) -> Matches:
+        docs = self.inner.matches(reader).docs
+        return Matches(docs, np.full(len(docs), self.constant))
+
+
+class ConstantScorer(WrappingScorer):
+    def __init__(self, inner: Scorer, constant: float) -> None:
+        super().__init__(inner)
+        self.constant = constant
+
+    @override
+    def score(self) -> float:
+        return self.constant

@@ -1,0 +1,103 @@
+"""Score by the best of several queries, such as one word in different fields."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from typing_extensions import override
+
+from pyrank.index import IndexReader, Segment
+from pyrank.search.baseline import combine_baselines
+from pyrank.search.explanation import Explanation
+from pyrank.search.queries.boolean_scorer import BaselineScorer, BooleanScorer
+from pyrank.search.queries.checks import check_share
+from pyrank.search.queries.union import unite
+from pyrank.search.query import Query, as_queries
+from pyrank.search.scorer import Matches, Scorer
+from pyrank.search.weight import Weight
+
+if TYPE_CHECKING:
+    from pyrank.search.searcher import IndexSearcher
+
+
+@dataclass(frozen=True)
+class DisMaxQuery(Query):
+    """A hit scores its best clause, plus `tie_breaker` times the others that it matches.
+
+    Under query likelihood, clauses are compared by what they gain on being absent. Their raw
+    scores would prefer a common word to a rare one.
+    """
+
+    queries: Sequence[Query]
+    tie_breaker: float = 0.0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "queries", as_queries(self.queries))
+        check_share("tie_breaker", self.tie_breaker)
+
+    @override
+    def create_weight(self, searcher: "IndexSearcher", boost: float) -> Weight:
+        # The boost stays here: below, a negative one would turn the best clause into the worst.
+        weights = [searcher.create_weight(query) for query in self.queries]
+        return DisMaxWeight(weights, float(self.tie_breaker), boost)
+
+
+class DisMaxWeight(Weight):
+    def __init__(self, weights: Sequence[Weight], tie_breaker: float, boost: float) -> None:
+        self.weights, self.tie_breaker, self.boost = weights, tie_breaker, boost
+        self.cost = sum(weight.cost for weight in weights)
+        baseline = combine_baselines(weight.baseline for weight in weights)
+        self.baseline = baseline and baseline.times(boost)
+
+    @override
+    def scorer(self, segment: Segment) -> Scorer | None:
+        gains = []
+        for weight in self.weights:
+            if (scorer := weight.scorer(segment)) is not None:
+                absent = weight.baseline
+                gains.append(BaselineScorer(scorer, absent, segment.base, -1) if absent else scorer)
+        best = DisMaxScorer(gains, self.tie_breaker, self.boost)
+        return BaselineScorer(best, self.baseline, segment.base, +1) if self.baseline else best
+
+    @override
+    def describe(self) -> str:
+        others = f", plus {self.tie_breaker:g} times the others" if self.tie_breaker else ""
+        return f"the best of the clauses{others}"
+
+    @override
+    def explain_parts(self, segment: Segment, doc: int) -> list[Explanation]:
+        parts = [weight.explain(segment, doc) for weight in self.weights]
+        parts = [part for part in parts if part.is_match]
+        if self.baseline is not None:
+            absent = self.baseline.at(segment.base + doc)
+            parts.append(Explanation(absent, "with every clause absent; a match adds its gain"))
+        return parts + [Explanation(self.boost, "boost")] * (self.boost != 1)
+
+    @override
+    def matches(self, reader: IndexReader) -> Matches:
+        clauses = [weight.matches(reader) for weight in self.weights]
+        docs, places = unite([clause.docs for clause in clauses])
+        best, total = np.full(len(docs), -np.inf), np.zeros(len(docs))
+        for weight, (some, scores) in zip(self.weights, clauses, strict=True):
+            own, places = places[: len(some)], places[len(some) :]
+            gains = scores - weight.baseline.at(some) if weight.baseline else scores
+            best[own] = np.maximum(best[own], gains)
+            total[own] += gains
+        scores = _blend(best, total, self.tie_breaker, self.boost)
+        return Matches(docs, scores + self.baseline.at(docs) if self.baseline else scores)
+
+
+class DisMaxScorer(BooleanScorer):
+    def __init__(self, scorers: Sequence[Scorer], tie_breaker: float, boost: float) -> None:
+        super().__init__(should=scorers)
+        self.tie_breaker, self.boost = tie_breaker, boost
+
+    @override
+    def score(self) -> float:
+        best = max(float(scorer.score()) for scorer in self.matching())
+        return float(_blend(best, super().score(), self.tie_breaker, self.boost))
+
+
+def _blend(best: Any, total: Any, tie_breaker: float, boost: float) -> Any:
+    return boost * (best + tie_breaker * (total - best))

@@ -1,0 +1,155 @@
+"""Change a query's scores by a function of each document's values."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from typing_extensions import override
+
+from pyrank.arrays import Floats, Ints
+from pyrank.errors import InputError, ModelError
+from pyrank.index import IndexReader, Segment
+from pyrank.search.explanation import Explanation
+from pyrank.search.queries.wrapping import WrappingScorer
+from pyrank.search.query import Query, as_queries
+from pyrank.search.scorer import Matches, Scorer
+from pyrank.search.weight import Weight
+
+if TYPE_CHECKING:
+    from pyrank.search.searcher import IndexSearcher
+
+
+@dataclass(frozen=True)
+class FunctionScoreQuery(Query):
+    """Multiplies a query's scores by `function(values)`, or adds that to them.
+
+    `values[name]` is an array with an entry for each match: NaN where a document has none, and
+    seconds since 1970 for a date. Under query likelihood a factor multiplies what the match gains
+    on being absent, since multiplying a negative score would turn a reward into a penalty.
+    """
+
+    query: Query
+    function: Callable[[Mapping[str, Floats]], Any]
+    mode: Literal["multiply", "add"] = "multiply"
+
+    def __post_init__(self) -> None:
+        as_queries([self.query])
+        if not callable(self.function):
+            raise InputError(f"a score function must be callable, not {self.function!r}")
+        if self.mode not in ("multiply", "add"):
+            raise InputError(f"mode must be 'multiply' or 'add', not {self.mode!r}")
+
+    @override
+    def create_weight(self, searcher: "IndexSearcher", boost: float) -> Weight:
+        inner = searcher.create_weight(self.query, boost)
+        return FunctionScoreWeight(self, inner, searcher.reader, boost)
+
+
+class FunctionScoreWeight(Weight):
+    """Calls the function once, on all the matches. Scorers look its results up."""
+
+    def __init__(
+        self, query: FunctionScoreQuery, inner: Weight, reader: IndexReader, boost: float
+    ) -> None:
+        self.query, self.inner, self.reader, self.boost = query, inner, reader, boost
+        self.cost, self.baseline = inner.cost, inner.baseline
+
+    @cached_property
+    def _inner_matches(self) -> Matches:
+        return self.inner.matches(self.reader)
+
+    @cached_property
+    def _results(self) -> Floats:
+        docs = self._inner_matches.docs
+        if not len(docs):
+            return np.zeros(0)
+        with np.errstate(all="ignore"):
+            given = self.query.function(_Values(self.reader, docs))
+        if given is None or np.shape(given) not in ((), docs.shape):
+            raise ModelError(f"{self._name} must give one number for each document")
+        results = np.broadcast_to(np.asarray(given, np.float64), docs.shape)
+        if not np.isfinite(results).all():
+            bad = np.argmin(np.isfinite(results))
+            raise ModelError(
+                f"{self._name} gave {results[bad]} for document {self.reader.ids(docs[[bad]])[0]!r}; "
+                "it must be finite, also where a value is missing and so is NaN"
+            )
+        return results
+
+    @property
+    def _name(self) -> str:
+        function = self.query.function
+        return f"the score function {getattr(function, '__name__', None) or function}"
+
+    def result_at(self, doc: int) -> float:
+        """Give the function's result for a match. A deleted one has none, and is never a hit."""
+        docs = self._inner_matches.docs
+        place = int(docs.searchsorted(docs.dtype.type(doc)))
+        return float(self._results[place]) if place < len(docs) and docs[place] == doc else 0.0
+
+    def combine(self, docs: Any, scores: Any, results: Any) -> Any:
+        """Give the final scores, of one document or of many."""
+        if self.query.mode == "add":
+            return scores + self.boost * results
+        if self.baseline is None:
+            return scores * results
+        absent = self.baseline.at(docs)
+        return absent + (scores - absent) * results
+
+    @override
+    def scorer(self, segment: Segment) -> Scorer | None:
+        inner = self.inner.scorer(segment)
+        return None if inner is None else FunctionScorer(inner, self, segment.base)
+
+    @override
+    def describe(self) -> str:
+        if self.query.mode == "add":
+            return "the score plus a function"
+        return f"the {'gain on being absent' if self.baseline else 'score'} times a function"
+
+    @override
+    def explain_parts(self, segment: Segment, doc: int) -> list[Explanation]:
+        result = Explanation(self.result_at(segment.base + doc), self._name)
+        parts = [self.inner.explain(segment, doc), result]
+        if self.query.mode == "add" and self.boost != 1:
+            parts.append(Explanation(self.boost, "boost of the function"))
+        if self.query.mode == "multiply" and self.baseline is not None:
+            parts.append(Explanation(self.baseline.at(segment.base + doc), "score when absent"))
+        return parts
+
+    @override
+    def matches(self, reader: IndexReader) -> Matches:
+        docs, scores = self._inner_matches
+        return Matches(docs.copy(), self.combine(docs, scores, self._results))
+
+
+class FunctionScorer(WrappingScorer):
+    def __init__(self, inner: Scorer, weight: FunctionScoreWeight, base: int) -> None:
+        super().__init__(inner)
+        self.weight, self.base = weight, base
+
+    @override
+    def score(self) -> float:
+        doc = self.base + self.doc
+        return float(self.weight.combine(doc, super().score(), self.weight.result_at(doc)))
+
+
+class _Values(Mapping[str, Floats]):
+    """Some documents' values, each column read only if the function asks for it."""
+
+    def __init__(self, reader: IndexReader, docs: Ints) -> None:
+        self._reader, self._docs = reader, docs
+
+    def __getitem__(self, name: str) -> Floats:
+        return self._reader.values(name)[self._docs]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._reader.value_names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._reader.value_names)
+
+    def __len__(self) -> int:
+        return len(self._reader.value_names)

@@ -1,0 +1,124 @@
+"""Several terms, scored as if they were one."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from typing_extensions import override
+
+from pyrank.errors import InputError, LimitError
+from pyrank.index import FieldView, Postings
+from pyrank.index.view import CodedPostings
+from pyrank.limits import MAX_QUERY_CLAUSES
+from pyrank.search.formula import Formula
+from pyrank.search.queries.checks import check_string
+from pyrank.search.queries.term import TermWeight
+from pyrank.search.queries.union import unite
+from pyrank.search.query import Query, check_clause_count
+from pyrank.search.weight import Weight
+from pyrank.statistics import TermStatistics
+
+if TYPE_CHECKING:
+    from pyrank.search.searcher import IndexSearcher
+
+
+class MultiTermQuery(Query):
+    """Scores a set of terms as if the index had made one term of them.
+
+    Their counts add up, and the document frequency counts the documents that hold any. So a rare
+    spelling gains nothing by being rare.
+    """
+
+    field: str | None
+
+    @property
+    @abstractmethod
+    def label(self) -> str:
+        """What explanations call the set."""
+
+    @abstractmethod
+    def select(self, terms: Sequence[str]) -> Iterable[str]:
+        """Give those of some terms that belong to the set."""
+
+    def candidates(self, view: FieldView) -> Iterable[str]:
+        """Give the set's terms. It may repeat some, and list some that no live document holds."""
+        for segment in view.segments:
+            yield from self.select(segment.terms.all())
+
+    def expand(self, view: FieldView, by_field: bool = False) -> dict[str, Postings]:
+        """Give the postings of each of the set's terms that a live document holds."""
+        found = {}
+        for term in self.candidates(view):
+            if term not in found and (postings := view.postings(term, by_field=by_field)):
+                found[term] = postings
+                if len(found) > MAX_QUERY_CLAUSES:
+                    raise LimitError(
+                        f"{self.label!r} expands past the limit of {MAX_QUERY_CLAUSES:,} terms"
+                    )
+        return found
+
+    @override
+    def create_weight(self, searcher: "IndexSearcher", boost: float) -> Weight:
+        formula = searcher.formula(self.field)
+        postings = merge(
+            formula, formula.view, self.expand(formula.view, formula.by_field).values()
+        )
+        statistics = self.statistics(formula, postings)
+        return TermWeight(formula, postings, [statistics], self.label).times(boost)
+
+    def statistics(self, formula: Formula, postings: CodedPostings) -> TermStatistics:
+        """Give the set's statistics. For a text outside the index, they are still the index's."""
+        if formula.source is not formula.view:
+            postings = merge(formula, formula.source, self.expand(formula.source).values())
+        return postings.statistics(self.label)
+
+    @override
+    def children(self) -> Sequence[Query]:
+        return ()
+
+    @override
+    def scored_terms(self) -> Sequence[str]:
+        return (self.label,)
+
+
+def merge(formula: Formula, view: FieldView, lists: Iterable[Postings]) -> CodedPostings:
+    """Add up the counts of several terms in each document."""
+    lists = list(lists)
+    docs, places = unite([postings.docs for postings in lists])
+    entries = np.concatenate([p.counts for p in lists] or [np.zeros((0, 1), np.int32)])
+    counts = np.empty((len(docs), entries.shape[1]), np.int32)
+    for column in range(entries.shape[1]):
+        counts[:, column] = np.bincount(places, entries[:, column], len(docs))
+    return view.encode(docs, counts, formula.by_field, formula.by_document)
+
+
+@dataclass(frozen=True, init=False)
+class SynonymQuery(MultiTermQuery):
+    """Matches any of the terms, and scores them as one."""
+
+    terms: tuple[str, ...]
+    field: str | None
+
+    def __init__(self, terms: Iterable[str], field: str | None = None) -> None:
+        if isinstance(terms, str):
+            raise InputError(f"synonyms are a list of terms, not {terms!r}")
+        given = list(terms)
+        for term in given:
+            check_string("a term", term)
+        vars(self).update(terms=tuple(sorted(set(given))), field=field)
+        check_clause_count(len(self.terms))
+
+    @property
+    @override
+    def label(self) -> str:
+        return "|".join(self.terms)
+
+    @override
+    def select(self, terms: Sequence[str]) -> Iterable[str]:
+        return set(self.terms).intersection(terms)
+
+    @override
+    def candidates(self, view: FieldView) -> Iterable[str]:
+        return self.select(self.terms)

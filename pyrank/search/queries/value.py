@@ -1,0 +1,103 @@
+"""Filters on a document's exact value, and on whether it has one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from typing_extensions import override
+
+from pyrank.arrays import Ints
+from pyrank.errors import InputError
+from pyrank.formats import ID_KEYS
+from pyrank.index import IndexReader, as_number
+from pyrank.search.queries.checks import check_string
+from pyrank.search.queries.doc_set import DocSetWeight
+from pyrank.search.queries.ids import IdsQuery
+from pyrank.search.queries.range import RangeQuery, number_of, stored_value
+from pyrank.search.query import Query
+from pyrank.search.weight import Weight
+
+if TYPE_CHECKING:
+    from pyrank.search.searcher import IndexSearcher
+
+
+@dataclass(frozen=True)
+class ValueQuery(Query):
+    """Gives the score 1 to the documents that have exactly this number, boolean, date or string.
+
+    A date with no time matches its whole day. A string must equal a text field, or one of its
+    values, as it was given: that needs the stored documents.
+    """
+
+    name: str
+    value: Any
+
+    def __post_init__(self) -> None:
+        check_string("a value's name", self.name)
+        if not isinstance(self.value, str):
+            number_of(self.value)
+
+    @override
+    def create_weight(self, searcher: "IndexSearcher", boost: float) -> Weight:
+        reader, name, value = searcher.reader, self.name, self.value
+        if name in ID_KEYS and name not in reader.fields:
+            return searcher.create_weight(IdsQuery([value]), boost)
+        check_name(reader, name)
+        if not isinstance(value, str) or (
+            name in reader.value_names
+            and (as_number(value) is not None or name not in reader.fields)
+        ):
+            return searcher.create_weight(RangeQuery(name, value, value), boost)
+        # Reading stored documents is slow, so their verdict is kept, as a term's postings are.
+        kept: Any = searcher.formula(name).weights
+        docs = kept.get(("whole", value))
+        if docs is None:
+            candidates = _candidates(reader, name, value).tolist()
+            docs = np.array([d for d in candidates if _holds(stored_value(reader, d, name), value)])
+            kept.keep(("whole", value), docs, docs.nbytes)
+        return DocSetWeight(reader, docs, boost, f"{name} is {value!r}")
+
+    @override
+    def children(self) -> Sequence[Query]:
+        return ()
+
+
+@dataclass(frozen=True)
+class ExistsQuery(Query):
+    """Gives the score 1 to the documents that have a value, or any term, under a name."""
+
+    name: str
+
+    @override
+    def create_weight(self, searcher: "IndexSearcher", boost: float) -> Weight:
+        reader = searcher.reader
+        check_name(reader, self.name)
+        exists = np.zeros(reader.max_doc, bool)
+        if self.name in reader.fields:
+            exists |= reader.view(self.name).lengths > 0
+        if self.name in reader.value_names:
+            exists |= ~np.isnan(reader.values(self.name))
+        return DocSetWeight(reader, np.flatnonzero(exists), boost, f"has {self.name}")
+
+
+def check_name(reader: IndexReader, name: str) -> None:
+    names = sorted({*reader.fields, *reader.value_names})
+    if name not in names and len(reader):
+        raise InputError(f"unknown field {name!r}; the index has: {', '.join(names) or 'none'}")
+
+
+def _candidates(reader: IndexReader, name: str, value: str) -> Ints:
+    """Give the documents that have all the string's terms, or have it as a ready-made term."""
+    view = reader.view(name)
+    lists = sorted(
+        (view.postings(term).docs for term in set(reader.analyzer.terms(value))), key=len
+    )
+    docs = lists[0] if lists else reader.live_docs
+    for other in lists[1:]:
+        docs = docs[np.isin(docs, other)]
+    return np.union1d(docs, view.postings(value).docs)
+
+
+def _holds(stored: Any, value: str) -> bool:
+    return value in stored if isinstance(stored, list) else bool(stored == value)

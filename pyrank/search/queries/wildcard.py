@@ -1,0 +1,93 @@
+"""Terms by how they start, or by a pattern."""
+
+import fnmatch
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from typing_extensions import override
+
+from pyrank.index import FieldView
+from pyrank.search.queries.checks import check_string
+from pyrank.search.queries.synonym import MultiTermQuery
+
+_TERMS_AT_ONCE = 50_000
+_SYMBOL = re.compile(r"\\.|.", re.DOTALL)
+
+
+def terms_with_prefix(view: FieldView, prefix: str) -> Iterator[list[str]]:
+    """Read a range of each segment's terms in steps, so that a refusal need not wait for all."""
+    for segment in view.segments:
+        numbers = segment.terms.with_prefix(prefix)
+        for start in numbers[::_TERMS_AT_ONCE]:
+            yield segment.terms.take(np.arange(start, min(start + _TERMS_AT_ONCE, numbers.stop)))
+
+
+@dataclass(frozen=True)
+class PrefixQuery(MultiTermQuery):
+    """Matches the terms that start with a prefix, and scores them as one."""
+
+    prefix: str
+    field: str | None = None
+
+    def __post_init__(self) -> None:
+        check_string("a prefix", self.prefix)
+
+    @property
+    @override
+    def label(self) -> str:
+        return f"{self.prefix}*"
+
+    @override
+    def select(self, terms: Sequence[str]) -> Iterable[str]:
+        return [term for term in terms if term.startswith(self.prefix)]
+
+    @override
+    def candidates(self, view: FieldView) -> Iterable[str]:
+        for terms in terms_with_prefix(view, self.prefix):
+            yield from self.select(terms)
+
+
+@dataclass(frozen=True)
+class WildcardQuery(MultiTermQuery):
+    """Matches the terms that fit a pattern, and scores them as one.
+
+    `?` stands for one character and `*` for any number. A backslash makes the next one plain.
+    """
+
+    pattern: str
+    field: str | None = None
+
+    def __post_init__(self) -> None:
+        check_string("a pattern", self.pattern)
+
+    @property
+    @override
+    def label(self) -> str:
+        return self.pattern
+
+    @override
+    def select(self, terms: Sequence[str]) -> Iterable[str]:
+        # Looking for a plain piece of the pattern is many times as quick as matching it all.
+        piece = max(self._plain_pieces(), key=len)
+        if not (terms := [term for term in terms if piece in term]):
+            return []
+        symbols = _SYMBOL.findall(self.pattern)
+        glob = "".join(f"[{s[-1]}]" if s in (r"\*", r"\?", r"\[", "[") else s[-1] for s in symbols)
+        # fnmatch's expressions never backtrack over an earlier star.
+        return filter(re.compile(fnmatch.translate(glob)).match, terms)
+
+    @override
+    def candidates(self, view: FieldView) -> Iterable[str]:
+        for terms in terms_with_prefix(view, self._plain_pieces()[0]):
+            yield from self.select(terms)
+
+    def _plain_pieces(self) -> list[str]:
+        pieces: list[list[str]] = [[]]
+        for symbol in _SYMBOL.findall(self.pattern):
+            if symbol in ("*", "?"):
+                pieces.append([])
+            else:
+                pieces[-1].append(symbol[-1])
+        return list(map("".join, pieces))
