@@ -143,7 +143,8 @@ def _segment_info(saved: dict[str, Any]) -> SegmentInfo:
     files = {
         key: _file_info(**saved[key]) for key in ("file", "deleted_file") if saved[key] is not None
     }
-    return SegmentInfo(**saved | files)
+    arguments: dict[str, Any] = saved | files
+    return SegmentInfo(**arguments)
 
 
 def _file_info(name: str, size: int, sections: dict[str, list[Any]]) -> FileInfo:

@@ -104,7 +104,7 @@ class FileDirectory(Directory):
         try:
             with open(self.path / name, "xb") as file:
                 unsynced = 0
-                for content in map(memoryview, chunks):
+                for content in (memoryview(chunk) for chunk in chunks):
                     for start in range(0, len(content), _SYNCED_AT_ONCE):
                         unsynced += file.write(content[start : start + _SYNCED_AT_ONCE])
                         if unsynced >= _SYNCED_AT_ONCE:

@@ -101,11 +101,11 @@ class Index:
         directory = MemoryDirectory() if path is None else FileDirectory(path)
 
         def start_from() -> tuple[Commit, Analyzer]:
-            _check_free(directory, overwrite)
+            check_free(directory, overwrite)
             return Commit(settings, [], Totals()), made
 
         # Checked before the lock too, so that a refused folder does not gain a lock file.
-        _check_free(directory, overwrite)
+        check_free(directory, overwrite)
         new_folders = directory.create() if isinstance(directory, FileDirectory) else []
         try:
             with IndexWriter(directory, start_from, memory_mb=memory_mb, threads=threads) as writer:
@@ -210,7 +210,8 @@ def _check_found(fields: Sequence[str], writer: IndexWriter) -> None:
             raise InputError(f"no document has a text field named {name!r}; they have: {known}")
 
 
-def _check_free(directory: Directory, overwrite: bool) -> None:
+def check_free(directory: Directory, overwrite: bool) -> None:
+    """Refuse a place where a new index would replace, or mix with, other files."""
     path = directory.path
     if path is None or not path.exists():
         return

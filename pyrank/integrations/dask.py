@@ -1,6 +1,7 @@
 """Spread indexing, batch search, `compare` and `tune` over a Dask cluster."""
 
 import io
+import logging
 import pickle
 import site
 import sys
@@ -8,8 +9,8 @@ import sysconfig
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import Executor, Future, InvalidStateError
+from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from types import FunctionType, ModuleType
 from typing import Any, TypeVar
@@ -17,12 +18,12 @@ from weakref import WeakKeyDictionary
 
 from typing_extensions import override
 
-from pyrank.errors import InputError, missing_extra
+from pyrank.errors import InputError, PyrankError, missing_extra
 from pyrank.index import Index, IndexReader
 
 try:
     import cloudpickle
-    from distributed import Client
+    from distributed import Client, KilledWorker
 except ImportError as error:
     raise missing_extra("Running on a cluster", "dask") from error
 
@@ -50,6 +51,8 @@ def connect(scheduler: str | Client, *, timeout: float = 10) -> Iterator[Executo
                 raise InputError(f"no Dask scheduler answers at {scheduler}: {error}") from None
         else:
             raise InputError(f"expected a scheduler's address or a Client, not {scheduler!r}")
+        if not client.nthreads():
+            logging.getLogger("pyrank").warning("the cluster has no workers; waiting for one")
         executor = _ClusterExecutor(client)
         stack.callback(executor.shutdown, wait=False)
         yield executor
@@ -72,7 +75,7 @@ class _ClusterExecutor(Executor):
             # Dask advises `scatter`, but scattered data is lost with the worker that holds it.
             warnings.filterwarnings("ignore", "Sending large graph")
             future: Future[T] = self._inner.submit(_run_job, job, *map(self._send, indexes))
-        return future
+        return _with_clear_errors(future)
 
     def _send(self, index: Index) -> Any:
         reader = index.reader()
@@ -84,6 +87,26 @@ class _ClusterExecutor(Executor):
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         self._inner.shutdown(wait and not cancel_futures)
         self._sent.clear()
+
+
+def _with_clear_errors(inner: Future[T]) -> Future[T]:
+    outer: Future[T] = Future()
+
+    def pass_on(done: Future[T]) -> None:
+        with suppress(InvalidStateError):  # The caller has cancelled the job.
+            if done.cancelled():
+                outer.set_exception(PyrankError("the cluster dropped a job; is its scheduler up?"))
+            elif isinstance(done.exception(), KilledWorker):
+                cause = "a job killed every worker that ran it; they may have too little memory"
+                outer.set_exception(PyrankError(cause))
+            elif done.exception():
+                outer.set_exception(done.exception())
+            else:
+                outer.set_result(done.result())
+
+    outer.add_done_callback(lambda _: inner.cancel())
+    inner.add_done_callback(pass_on)
+    return outer
 
 
 def _dumps(value: Any, indexes: list[Index] | None) -> bytes:
