@@ -2,7 +2,7 @@
 
 import typer
 
-from pyrank.cli import compare, describe, evaluate, index, run, search, trace, tune
+from pyrank.cli import ciff, compare, describe, evaluate, index, lab, run, search, trace, tune
 from pyrank.cli.options import VersionOption
 
 app = typer.Typer(
@@ -31,5 +31,8 @@ for command in (
     describe.check,
     index.delete,
     trace.trace,
+    lab.lab,
+    ciff.import_ciff,
+    ciff.export_ciff,
 ):
     app.command()(command)

@@ -14,16 +14,16 @@ from pyrank.cli.console import output, print_table, printable, progress
 
 def stats(folder: IndexArgument, as_json: options.JsonOption = False) -> None:
     """Show an index's settings and collection statistics."""
-    from pyrank.index import Index
+    from pyrank.index import inspect_index
 
-    reader = Index.open(folder).reader()
+    reader = inspect_index(folder)
     segments, settings, whole = reader.commit.segments, reader.commit.settings, reader.statistics
     facts: dict[str, Any] = {
         "documents": len(reader),
         "deleted": reader.max_doc - len(reader),
         "segments": len(segments),
         "bytes": sum(file.size for segment in segments for file in segment.files),
-        "analyzer": settings.analyzer,
+        "analyzer": settings.analyzer or "custom",
         "positions": settings.positions,
         "stored": settings.store,
         "values": list(reader.value_names),
@@ -52,12 +52,11 @@ def _in_words(fact: Any) -> str:
 
 def check(folder: IndexArgument) -> None:
     """Verify every byte of an index."""
-    from pyrank.index import Index
+    from pyrank.index import check_index
 
     with progress("Checking"):
-        index = Index.open(folder)
-        index.check()
-    output(f"{printable(str(folder))} is sound: {counted(len(index), 'document')}.")
+        reader = check_index(folder)
+    output(f"{printable(str(folder))} is sound: {counted(len(reader), 'document')}.")
 
 
 def models(

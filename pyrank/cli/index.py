@@ -61,7 +61,6 @@ def index(
     documents = _documents(corpus, encoding)
     budget: dict[str, Any] = {"threads": threads} | ({"memory_mb": memory} if memory else {})
     with options.cluster(scheduler) as executor, progress("Indexing") as advance:
-        spread: dict[str, Any] = {"executor": executor} if executor else {}
         if append or update:
             built = Index.open(out, analyzer)
             _check_settings(built, names, no_positions, no_store)
@@ -69,7 +68,7 @@ def index(
                 if update:
                     count = _update_all(writer, documents, advance)
                 else:
-                    count = writer.add_all(documents, advance, **spread)
+                    count = writer.add_all(documents, advance, executor=executor)
         else:
             built = Index.build(
                 documents,
@@ -80,8 +79,8 @@ def index(
                 store=not no_store,
                 overwrite=overwrite,
                 progress=advance,
+                executor=executor,
                 **budget,
-                **spread,
             )
             count = len(built)
     took = perf_counter() - started

@@ -1,6 +1,9 @@
 """`pyrank search`."""
 
 import json
+import os
+import sys
+from collections.abc import Sequence
 from textwrap import indent
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,6 +15,9 @@ from pyrank.errors import InputError
 
 if TYPE_CHECKING:
     from pyrank.search import Hit, IndexSearcher, Query
+    from pyrank.search.highlight import Piece
+
+_MARGIN = " " * 5
 
 
 def search(
@@ -29,6 +35,9 @@ def search(
     """Search an index, and show the best hits."""
     if count and explain:
         raise InputError("--count shows no hits, so --explain has nothing to explain")
+
+    from pyrank.search.preview import preview
+
     searcher, text = arguments.open_searcher(folder, model), " ".join(words)
     query = searcher.parse(text) if syntax else searcher.as_query(text)
     if count:
@@ -41,11 +50,24 @@ def search(
         output(json.dumps(rows, ensure_ascii=False))
         return
     for rank, hit in enumerate(hits, 1):
-        output(f"{rank:>3}  {hit.score:.4f}  {printable(hit.id)}")
+        title, snippet = preview(searcher, query, hit)
+        heading = f"{rank:>3}  {hit.score:.4f}  {printable(hit.id)}"
+        print(f"{heading}  {_highlighted(title)}".rstrip())
+        if snippet:
+            print(_MARGIN + _highlighted(snippet))
         if explain:
-            output(indent(printable(str(searcher.explain(query, hit.id)), keep="\n"), " " * 5))
+            output(indent(printable(str(searcher.explain(query, hit.id)), keep="\n"), _MARGIN))
     if k and not hits:
         note("No hits." if syntax or searcher.analyze(text) else "No hits: the query has no terms.")
+
+
+def _highlighted(pieces: Sequence["Piece"]) -> str:
+    """Matches are bold in a terminal, and between asterisks anywhere else."""
+    colour = None if os.environ.get("NO_COLOR") else "yellow"
+    mark = typer.style("{}", fg=colour, bold=True) if sys.stdout.isatty() else "**{}**"
+    return "".join(
+        (mark if is_match else "{}").format(printable(text)) for text, is_match in pieces
+    )
 
 
 def _as_row(searcher: "IndexSearcher", query: "Query", hit: "Hit", explain: bool) -> dict[str, Any]:

@@ -52,6 +52,13 @@ CASES = {
     "delete papers d1": ["not a pyrank index"],
     "delete trees d1 d9": ["'d9'", "nothing was deleted"],
     "delete trees": ["name the ids"],
+    "search trees --syntax '(oak'": ["column"],
+    "search trees --syntax titel:oak": ["titel"],
+    "trace papers oak": ["not a pyrank index"],
+    "trace trees oak -k 0": ["k must be"],
+    "lab absent": ["absent"],
+    "lab trees --model bm25f:weights.titel=2": ["titel"],
+    "lab trees --topics topics.tsv": ["--qrels"],
     "models bm52": ["bm52"],
 }
 

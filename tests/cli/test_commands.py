@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from pyrank import Index
+from pyrank import Analyzer, Index
 
 MODEL_FILE = """
 from dataclasses import dataclass
@@ -43,6 +43,45 @@ def test_search_ranks_by_bm25(indexed):
 def test_search_takes_a_users_model(indexed):
     Path("mine.py").write_text(MODEL_FILE)
     assert found(indexed, "elm", "--model", "mine.py:Counting:times=3") == [("d1", 3)]
+
+
+def test_search_highlights_and_disarms_control_characters(cli):
+    document = {"id": "a", "title": "Oaks", "text": "An {oak}\n grows \x1b[2J slowly."}
+    Path("one.jsonl").write_text(json.dumps(document))
+    cli("index", "one.jsonl", "--out", "trees")
+    heading, snippet = cli("search", "trees", "oak").out.splitlines()
+    assert heading.endswith("a  **Oaks**")
+    assert snippet.strip() == r"An {**oak**} grows \x1b[2J slowly."
+
+
+def test_syntax_is_read_only_when_asked_for(indexed):
+    assert [id for id, _ in found(indexed, "oak -elm")] == ["d1", "d2"]
+    assert [id for id, _ in found(indexed, "oak -elm", "--syntax")] == ["d2"]
+
+
+def test_trace_shows_the_calls_and_ends_with_the_postings(indexed):
+    out = indexed("trace", "trees", "+oak +elm", "--syntax").out
+    assert "must: " in out
+    assert "TermScorer['elm'].score() → 1.2040" in out
+    assert "Postings visited" in out.splitlines()[-1]
+
+
+def test_stats_and_check_need_no_custom_analyzer(cli):
+    Index.build(["oak"], "trees", analyzer=Analyzer(str.split))
+    assert json.loads(cli("stats", "trees", "--json").out)["analyzer"] == "custom"
+    assert cli("check", "trees").code == 0
+
+
+def test_a_cluster_gives_the_same_run(indexed):
+    distributed = pytest.importorskip("distributed")
+    Path("topics.tsv").write_text("1\toak\n2\tash elm\n")
+    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
+    with distributed.LocalCluster(n_workers=1, processes=False, **options) as cluster:
+        on_cluster = "--scheduler", cluster.scheduler_address
+        assert indexed("index", "trees.jsonl", "--out", "spread", *on_cluster).code == 0
+        spread = indexed("run", "spread", "topics.tsv", *on_cluster).out
+    assert len(spread.splitlines()) == 4
+    assert spread == indexed("run", "trees", "topics.tsv").out
 
 
 def test_count_ignores_k(indexed):

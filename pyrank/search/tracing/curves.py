@@ -10,7 +10,7 @@ from pyrank.search.searcher import IndexSearcher
 
 
 def score_curve(searcher: IndexSearcher, term: str, tf: Floats, relative_length: Floats) -> Floats:
-    """Give what a term adds to a document with each `tf`, whose length is a multiple of the average.
+    """Give what a term adds to a document with each `tf` and multiple of the average length.
 
     The term must be in the index. For a fielded model it stands in the largest field. Anything else
     that a model asks of the document is taken from a real one.

@@ -1,6 +1,6 @@
 """Record the calls that scorers make, as a debugger would: nothing is wrapped or patched.
 
-`sys.settrace` acts on one thread, so other threads that share the searcher are never seen or slowed.
+`sys.settrace` acts on one thread, so others that share the searcher are never recorded.
 """
 
 import sys

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from pyrank.search.formula import Formula
 from pyrank.search.query import Query
 from pyrank.search.weight import Weight
@@ -52,7 +54,8 @@ def weight_tree(weight: Weight, role: str = "", above: tuple[Weight, ...] = ()) 
     facts, numbers, children = [], [], []
     path = (*above, weight)
     for name, value in _attributes(weight):
-        if isinstance(value, Real) and name != "cost" and (name, value) != ("boost", 1):
+        is_idle = name == "cost" or (name == "boost" and np.array_equal(value, 1))
+        if isinstance(value, Real) and not is_idle:
             numbers.append(f"{name} {float(value):.6g}")
         for item in _items(value):
             if isinstance(item, Weight) and item not in path:

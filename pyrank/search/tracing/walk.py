@@ -15,14 +15,15 @@ from pyrank.search.tracing.recorder import Recorder
 from pyrank.search.tracing.trees import query_tree, weight_tree
 from pyrank.search.weight import Weight
 
-_CALLS_IN_A_STEP = 40
 
-
-def trace(searcher: IndexSearcher, query: AnyQuery, k: int = 10, steps: int | None = 8) -> Trace:
+def trace(
+    searcher: IndexSearcher, query: AnyQuery, k: int = 10, steps: int | None = 8, calls: int = 40
+) -> Trace:
     """Search by walking the scorers, and record what happens.
 
     A long walk is shortened to its first `steps` steps, its last `steps // 2` changes to the top
-    k, and its end. With `steps=None` every call is kept. The counts always cover the whole walk.
+    k, and its end, each with about `calls` calls at most. With `steps=None` everything is kept.
+    The counts always cover the whole walk.
     """
     if not isinstance(searcher, IndexSearcher):
         raise InputError(f"trace needs a searcher, as from IndexSearcher(index), not {searcher!r}")
@@ -33,7 +34,7 @@ def trace(searcher: IndexSearcher, query: AnyQuery, k: int = 10, steps: int | No
     reader, built = searcher.reader, searcher.as_query(query)
     # First, and unwatched: kernels may have to load or compile, and faults get their usual message.
     hits = searcher.search(built, k)
-    recorder = Recorder(math.inf if steps is None else _CALLS_IN_A_STEP)
+    recorder = Recorder(math.inf if steps is None else calls)
     walk = _Walk(reader, recorder, k, steps)
     with recorder.watching():
         weight = searcher.prepare(built)

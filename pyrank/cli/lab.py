@@ -1,0 +1,93 @@
+"""`pyrank lab`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pyrank.cli import options, presenting
+from pyrank.cli.console import note, progress
+from pyrank.errors import InputError
+
+if TYPE_CHECKING:
+    from pyrank.formats import Collection
+
+
+def lab(
+    source: Annotated[
+        str, typer.Argument(metavar="DIR", help="An index, a collection, a corpus or `sample`.")
+    ],
+    models: Annotated[
+        list[str] | None,
+        typer.Option("--model", "-m", metavar="M", help="A model to open with. Repeatable."),
+    ] = None,
+    port: Annotated[
+        int, typer.Option(metavar="N", min=0, max=65535, help="By default, any free port.")
+    ] = 0,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Open no browser.")] = False,
+    topics: presenting.TopicsOption = None,
+    qrels: presenting.QrelsOption = None,
+    analyzer: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The analyzer.  [default: english]")
+    ] = None,
+    fields: options.FieldsOption = None,
+    topic_field: options.TopicFieldOption = "title",
+    split: presenting.SplitOption = "test",
+    encoding: options.EncodingOption = "utf-8",
+) -> None:
+    """Compare models side by side on a web page, served to this machine only."""
+    from pyrank.experiments.benches import open_index
+    from pyrank.formats import Corpus, load_collection
+    from pyrank.index import Index
+    from pyrank.index.commit import COMMIT_FILE
+    from pyrank.lab import Subject, make_server
+    from pyrank.models import load_model
+
+    chosen = [load_model(model) for model in models or ()]
+    is_index = Path(source, COMMIT_FILE).exists()
+    named = presenting.collection_named(source, topic_field)
+    collection: Collection | None = None if isinstance(named, str) else named
+    if collection is None and (topics or qrels or (not is_index and _has_judgments(source))):
+        is_whole = not is_index and not Path(source).is_file()
+        if not is_whole and not (topics and qrels):
+            raise InputError("--topics and --qrels go together")
+        collection = load_collection(
+            source if is_whole else None,
+            docs=() if is_index else None if is_whole else source,
+            topics=topics,
+            qrels=qrels,
+            topic_field=topic_field,
+            split=split,
+            encoding=encoding,
+        )
+    if is_index:
+        index = open_index(source, analyzer, fields)
+    else:
+        with progress("Indexing") as advance:
+            index = Index.build(
+                collection.documents if collection else Corpus(source, encoding=encoding),
+                analyzer=analyzer or "english",
+                fields=options.split_names(fields),
+                progress=advance,
+            )
+    subject = Subject(index, chosen, collection, Path(source).absolute().name)
+    for line in subject.collection.notes if subject.collection else ():
+        note(f"note: {line}")
+
+    server = make_server(subject, port)
+    address = f"http://{server.host}:{server.port}/"
+    note("The lab is at this address. Ctrl-C stops it.")
+    print(address, flush=True)
+    if not no_browser:
+        import threading
+        import webbrowser
+
+        # A browser that runs in the terminal would otherwise wait for a server not yet serving.
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    server.serve_forever()
+
+
+def _has_judgments(source: str) -> bool:
+    from pyrank.formats.folders import Folder
+
+    return source == "sample" or (Path(source).is_dir() and bool(Folder.at(Path(source)).judgments))
