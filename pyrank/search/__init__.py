@@ -27,6 +27,7 @@ from pyrank.search.queries.wrapping import WrappingScorer
 from pyrank.search.query import Query
 from pyrank.search.scorer import Matches, Scorer
 from pyrank.search.searcher import IndexSearcher
+from pyrank.search.syntax import QuerySyntaxError
 from pyrank.search.tracing import Trace, trace
 from pyrank.search.weight import Weight
 
@@ -56,6 +57,7 @@ __all__ = [
     "PrefixQuery",
     "QualityFactor",
     "Query",
+    "QuerySyntaxError",
     "RangeQuery",
     "RecencyDecay",
     "Scorer",

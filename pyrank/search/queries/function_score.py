@@ -72,8 +72,9 @@ class FunctionScoreWeight(Weight):
         results = np.broadcast_to(np.asarray(given, np.float64), docs.shape)
         if not np.isfinite(results).all():
             bad = np.argmin(np.isfinite(results))
+            id = self.reader.ids(docs[[bad]])[0]
             raise ModelError(
-                f"{self._name} gave {results[bad]} for document {self.reader.ids(docs[[bad]])[0]!r}; "
+                f"{self._name} gave {results[bad]} for document {id!r}; "
                 "it must be finite, also where a value is missing and so is NaN"
             )
         return results

@@ -70,8 +70,9 @@ class MultiTermQuery(Query):
 
     def statistics(self, formula: Formula, postings: CodedPostings) -> TermStatistics:
         """Give the set's statistics. For a text outside the index, they are still the index's."""
-        if formula.source is not formula.view:
-            postings = merge(formula, formula.source, self.expand(formula.source).values())
+        source = getattr(formula, "_lender", formula.view)
+        if source is not formula.view:
+            postings = merge(formula, source, self.expand(source).values())
         return postings.statistics(self.label)
 
     @override
