@@ -1,5 +1,8 @@
 """The list of commands."""
 
+import atexit
+import gc
+
 import typer
 
 from pyrank.cli import ciff, compare, describe, evaluate, index, lab, run, search, trace, tune
@@ -17,6 +20,10 @@ app = typer.Typer(
 @app.callback()
 def pyrank(version: VersionOption = False) -> None:
     """Index documents, search them, and compare ranking models."""
+    # Loading numba makes a great many objects that last. Searching them for cycles, while they
+    # load and again at exit, would take a sixth of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 for command in (

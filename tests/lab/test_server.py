@@ -38,6 +38,16 @@ def test_every_model_ranks_explains_and_steps(client, subject):
         assert client.post("/api/trace", json=request).json["lanes"]
 
 
+def test_a_phrase_is_explained_and_stepped_through(client):
+    request = {"model": "bm25", "query": '+"oak seed" +acorn', "syntax": True, "id": "short"}
+    parts = client.post("/api/explain", json=request).json["parts"]
+    assert sorted(len(part["fields"]) for part in parts) == [0, 2]
+    assert [lane["docs"] for lane in client.post("/api/trace", json=request).json["lanes"]] == [
+        [1],
+        [1],
+    ]
+
+
 def test_an_index_with_no_stored_documents_or_none_at_all():
     for documents, ids in ((["oak"], ["0"]), ([], [])):
         client = create_app(Subject(Index.build(documents, store=False))).test_client()
