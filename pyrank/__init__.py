@@ -1,6 +1,7 @@
 """A search library in Lucene's shape, where a ranking model is a few lines of Python."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
@@ -25,7 +26,7 @@ else:
     def __getattr__(name):
         if name == "__all__":
             return [public for layer in _layers() for public in layer.__all__]
-        if not name.startswith("_"):
+        if not name.startswith("_") and find_spec(f"pyrank.{name}") is None:
             for layer in _layers():
                 if name in layer.__all__:
                     globals()[name] = getattr(layer, name)

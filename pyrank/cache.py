@@ -26,7 +26,7 @@ class BoundedCache(dict[K, V]):
 
     def keep(self, key: K, value: V, size_bytes: int) -> V:
         # Never wait for the lock: a fork may have copied it while it was held.
-        if key not in self and self._writing.acquire(blocking=False):
+        if key not in self and self._writing.acquire(False):
             try:
                 self[key] = value
                 self._sizes[key] = size_bytes + _ENTRY_BYTES
@@ -36,6 +36,10 @@ class BoundedCache(dict[K, V]):
             finally:
                 self._writing.release()
         return value
+
+    def clear(self) -> None:
+        super().clear()
+        self._sizes, self._total = {}, 0
 
     def _forget_oldest(self) -> None:
         for key in list(self._sizes):

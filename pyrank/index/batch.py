@@ -73,7 +73,7 @@ class Batch:
                 field = self._text_fields.get(name)
                 # The usual case comes first: a known field's string that cannot be a date.
                 if field is None or type(value) is not str or value[4:5] == "-":
-                    size += self._add_any(owner, name, value)
+                    size = _check_size(size + self._add_any(owner, name, value))
                 elif field >= 0:
                     size += len(value)
                     if size > MAX_DOCUMENT_CHARACTERS:
@@ -123,7 +123,8 @@ class Batch:
 
     def _add_terms(self, owner: int, name: str, terms: list[str], weights: list[int] | None) -> int:
         try:
-            size = len("".join(terms).encode())
+            size = _check_size(sum(map(len, terms)))
+            "".join(terms).encode()
         except TypeError:
             raise InputError(f"the terms of field {name!r} must all be strings") from None
         self.ready_made.append((owner | self._fields[name], terms, weights))

@@ -170,6 +170,16 @@ class IndexReader:
             ids[is_there] = segment.ids(docs[is_there] - segment.base)
         return list(ids)
 
+    def documents(self, docs: Ints) -> list[dict[str, Any]]:
+        """As `document` for each, but unpacking each block of stored documents once."""
+        found: dict[int, dict[str, Any]] = {}
+        numbers = self.segment_numbers(docs)
+        for number in set(numbers.tolist()):
+            segment = self.segments[number]
+            for doc, document in segment.documents(docs[numbers == number] - segment.base):
+                found[segment.base + doc] = document
+        return [found[doc] for doc in docs.tolist()]
+
     def document(self, doc: int) -> dict[str, Any]:
         segment, local_doc = self.locate(doc)
         return segment.document(local_doc)

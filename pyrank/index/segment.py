@@ -1,6 +1,6 @@
 """A segment: an immutable inverted index of some documents, and which of them are deleted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -97,12 +97,17 @@ class Segment:
     ) -> Postings:
         """Read a term's postings in one field, in several or in all."""
         fields = field_tuple(fields, self.fields)
-        postings = Postings(*codec.read_postings(encode_key(term), *self.decoder(fields, by_field)))
+        postings = Postings(*self.decode(term, fields, by_field))
         if positions:
             postings.position_starts, postings.positions = self._positions(term, fields)
         return postings
 
-    def decoder(self, fields: tuple[str, ...], by_field: bool) -> tuple[Any, ...]:
+    def decode(self, term: str, fields: tuple[str, ...], by_field: bool) -> tuple[Ints, Ints]:
+        """Give the documents and counts of `postings`, for fields that are already sorted."""
+        decoder = self._decoders.get((fields, by_field)) or self._decoder(fields, by_field)
+        return codec.read_postings(encode_key(term), *decoder)
+
+    def _decoder(self, fields: tuple[str, ...], by_field: bool) -> tuple[Any, ...]:
         """Give what `read_postings` needs besides the term."""
         if (fields, by_field) not in self._decoders:
             rows = np.full(len(self.fields), -1, np.int32)
@@ -122,7 +127,7 @@ class Segment:
         number = self.terms.find(term)
         if number < 0:
             return np.zeros(1, np.int64), np.zeros(0, np.int64)
-        _, _, offsets, controls, gaps, bits, rows, _, deleted = self.decoder(fields, True)
+        _, _, offsets, controls, gaps, bits, rows, _, deleted = self._decoder(fields, True)
         streams = offsets, controls, gaps, position_offsets, self.file["positions"]
         return codec.read_positions(number, *streams, bits, rows, deleted)
 
@@ -159,9 +164,19 @@ class Segment:
         return values
 
     def document(self, doc: int) -> dict[str, Any]:
+        return stored.read_document(self._stored_file, doc)
+
+    def documents(self, docs: Ints) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Give documents with their numbers, in the order that is quickest to read."""
+        docs = stored.in_stored_order(self._stored_file, docs)
+        unpacked = map(stored.unpack, stored.read_packed(self.file, docs))
+        return zip(docs.tolist(), unpacked, strict=True)
+
+    @property
+    def _stored_file(self) -> ArrayFile:
         if "stored" not in self.info.file.sections:
             raise InputError("this index was built without stored documents")
-        return stored.read_document(self.file, doc)
+        return self.file
 
     def uninvert(self, with_positions: bool = False) -> ForwardIndex:
         return uninvert(self.file, self.doc_count, len(self.fields), with_positions)

@@ -90,7 +90,10 @@ class StoredWriter:
 
 def read_document(file: ArrayFile, doc: int) -> dict[str, Any]:
     block, start, end = file["stored_places"][doc].tolist()
-    packed = _read_block(file, block)[start:end]
+    return unpack(_read_block(file, block)[start:end])
+
+
+def unpack(packed: bytes) -> dict[str, Any]:
     document: dict[str, Any] = msgpack.unpackb(packed, ext_hook=_restore, strict_map_key=False)
     return document
 

@@ -22,14 +22,11 @@ class CodedPostings:
     that `pyrank.kernels.tables` names.
     """
 
-    __slots__ = "codes", "docs", "table", "total_freq"
+    __slots__ = "codes", "docs", "nbytes", "table", "total_freq"
 
-    def __init__(self, docs: Ints, codes: Ints, table: Floats, total_freq: int) -> None:
+    def __init__(self, docs: Ints, codes: Ints, table: Ints, total_freq: int) -> None:
         self.docs, self.codes, self.table, self.total_freq = docs, codes, table, total_freq
-
-    @property
-    def nbytes(self) -> int:
-        return 8 * len(self.docs) + self.table.nbytes
+        self.nbytes = 8 * len(docs) + table.nbytes
 
     def statistics(self, text: str = "") -> TermStatistics:
         return TermStatistics(len(self.docs), self.total_freq, text, self.histogram)
@@ -39,7 +36,7 @@ class CodedPostings:
             self.table[[tables.TF, tables.LENGTH]], axis=1, return_inverse=True
         )
         doc_counts = np.bincount(pair_of.ravel(), self.table[tables.DOC_COUNT], pairs.shape[1])
-        return Histogram(pairs[0], pairs[1], doc_counts.astype(np.float64))
+        return Histogram(*(column.astype(np.float64) for column in (*pairs, doc_counts)))
 
 
 class FieldView:
@@ -85,8 +82,12 @@ class FieldView:
         key = self.fields, term, by_field, by_document
         coded = self._cache.get(key)
         if not isinstance(coded, CodedPostings):
-            postings = self._read(term, False, by_field)
-            coded = self.encode(postings.docs, postings.counts, by_field, by_document)
+            if len(self.segments) == 1:
+                docs, counts = self.segments[0].decode(term, self.fields, by_field)
+            else:
+                postings = self._read(term, False, by_field)
+                docs, counts = postings.docs, postings.counts
+            coded = self.encode(docs, counts, by_field, by_document)
             self._cache.keep(key, coded, coded.nbytes)
         return coded
 
@@ -165,5 +166,5 @@ def _join(columns: list[Ints]) -> Ints:
 def _distinct(columns: list[Ints], size: int) -> tuple[Ints, int]:
     codes, count = np.zeros(size, np.int32), 1
     for column in columns:
-        count = tables.refine(codes, column)
+        count = len(tables.refine(codes, column))
     return codes, count

@@ -1,8 +1,4 @@
-"""Loops compiled by numba: arrays in, arrays out, nothing imported from the rest of pyrank.
-
-numba does not notice when a function that a cached kernel calls changes in another file. After
-editing one, delete this folder's `__pycache__`.
-"""
+"""Loops compiled by numba: arrays in, arrays out, nothing imported from the rest of pyrank."""
 
 from collections.abc import Callable
 

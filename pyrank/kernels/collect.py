@@ -5,7 +5,7 @@ import numpy as np
 from pyrank.kernels.jit import Array, kernel, signed, step, unsigned
 from pyrank.kernels.lists import HIGHEST, KTH, KTH_CELLS, LARGEST_SCORE, LOWEST, WINDOW
 from pyrank.kernels.machine import bits_float, float_bits, floats_at, trailing_zeros
-from pyrank.kernels.windows import (
+from pyrank.kernels.plans import (
     FILTERS,
     HEADER,
     MINIMUM_SHOULD,
@@ -18,11 +18,10 @@ from pyrank.kernels.windows import (
     clause_count,
     is_required,
     list_of,
-    new_scratch,
-    score_window,
     span,
     weight_of,
 )
+from pyrank.kernels.windows import new_scratch, score_window
 
 # Hits are counted into buckets by score, which gives a rising threshold with no heap to keep.
 _BUCKETS = 512
@@ -150,7 +149,7 @@ def best_keys(plans: Array, plan_count: int, k: int, windows: int) -> tuple[Arra
                 own = signed(min(max((work.scores[i] - floor) / width, 0.0), _BUCKETS))
                 buckets[unsigned(own)] += 1
                 above += own > bucket
-                keys[unsigned(used)] = _key(work.docs[i], work.scores[i])
+                keys[unsigned(used)] = _key(work.candidates[i], work.scores[i])
                 used += work.scores[i] >= threshold
             while above >= k:
                 bucket += 1
@@ -180,7 +179,7 @@ def all_matches(plan: Array, windows: int) -> tuple[Array, Array]:
         if used + count > len(docs):
             docs, scores = _grown(docs, used), _grown(scores, used)
         for i in range(count):
-            offset = work.docs[i] & (WINDOW - 1)
+            offset = work.candidates[i] & (WINDOW - 1)
             present[offset >> 6] |= 1 << (offset & 63)
             by_doc[offset] = work.scores[i]
         for word, bits in enumerate(present):

@@ -1,7 +1,9 @@
 """The one way in which kernels are compiled."""
 
+import hashlib
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
@@ -18,9 +20,15 @@ unsigned = cast(Callable[[Any], int], np.uint64)
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+# numba would keep running a cached kernel after a step in another file had changed. It names the
+# cache after the function, so each kernel's name ends in a digest of all the kernels' sources.
+_SOURCES = sorted(Path(__file__).parent.glob("*.py"))
+_SOURCES_DIGEST = hashlib.sha256(b"".join(map(Path.read_bytes, _SOURCES))).hexdigest()[:8]
+
 
 def kernel(function: F) -> F:
     """Compile on first use. Kernels are serial and free the GIL, so threads and forks are safe."""
+    function.__qualname__ += f"_{_SOURCES_DIGEST}"
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
     # Where no folder is writable, as in a read-only install, each process compiles for itself.
     with suppress(RuntimeError):

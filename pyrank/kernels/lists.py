@@ -10,7 +10,7 @@ import numpy as np
 from pyrank.kernels.jit import Array, kernel, signed, step, unsigned
 
 # Documents are searched a window at a time. A window's running scores fit the fastest cache.
-WINDOW_BITS = 12
+WINDOW_BITS = 13
 WINDOW = 1 << WINDOW_BITS
 
 # The cells of a summary. Cell KTH + j holds a score that at least 2**j documents reach. After

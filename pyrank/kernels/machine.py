@@ -66,3 +66,6 @@ floats_at = _pointer(types.float64, ir.DoubleType())
 double_bits = _instruction(
     types.int64, [types.float64], lambda builder, x: builder.bitcast(x, _LONG)
 )
+bits_double = _instruction(
+    types.float64, [types.int64], lambda builder, bits: builder.bitcast(bits, ir.DoubleType())
+)

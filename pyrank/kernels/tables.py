@@ -11,41 +11,56 @@ from pyrank.kernels.jit import Array, kernel, signed, step, unsigned
 # The rows of a table. Its columns are the groups. The count in each field follows these.
 TF, LENGTH, DOC_COUNT, EXAMPLE_DOC, FIELD_TF = range(5)
 
+# What is noted of each group while grouping.
+_KEY, _SIZE, _FIRST = range(3)
 _MIX = -0x61C8864680B583EB  # the golden ratio, in 64 bits
 
 
 @step
-def _number_keys(keys: Array, codes: Array, table: Array) -> int:
-    """Number the distinct keys through a hash table. Gives how many, or -1 if it grew crowded."""
-    mask, count = len(table) - 1, 0
-    for i, key in enumerate(keys):
-        row = unsigned((key ^ key >> 23) * _MIX >> 32 & mask)
-        while table[row, 0] != key:
-            if table[row, 0] < 0:
-                if 2 * count > mask:
-                    return -1
-                table[row, 0], table[row, 1] = key, count
-                count += 1
-            else:
-                row = unsigned((signed(row) + 1) & mask)
-        codes[unsigned(i)] = table[row, 1]
-    return count
+def _slot_of(key: int, slots: Array, groups: Array) -> int:
+    """Give the slot of a hash table that holds the key's group, or else a free one."""
+    slot = key * _MIX >> 36 & (len(slots) - 1)
+    while slots[unsigned(slot)] >= 0 and groups[unsigned(slots[unsigned(slot)]), _KEY] != key:
+        slot = (slot + 1) & (len(slots) - 1)
+    return unsigned(slot)
+
+
+@step
+def _assign(
+    codes: Array, column: Array, start: int, slots: Array, groups: Array, count: int
+) -> tuple[int, int]:
+    """Go on grouping until the hash table is crowded. Gives how far it got, and how many groups."""
+    for group in range(count):
+        slots[_slot_of(groups[group, _KEY], slots, groups)] = group
+    for i in range(start, len(codes)):
+        key = signed(column[unsigned(i)]) << 31 | codes[unsigned(i)]
+        slot = _slot_of(key, slots, groups)
+        if slots[slot] < 0:
+            if count == len(groups):
+                return i, count
+            groups[count, _KEY], groups[count, _SIZE], groups[count, _FIRST] = key, 0, i
+            slots[slot] = count
+            count += 1
+        codes[unsigned(i)] = slots[slot]
+        groups[unsigned(slots[slot]), _SIZE] += 1
+    return len(codes), count
 
 
 @kernel
-def refine(codes: Array, column: Array) -> int:
-    """Split the groups that `codes` stand for by a further column. Gives the count of groups."""
-    keys = np.empty(len(codes), np.int64)
-    for i in range(len(codes)):
-        keys[i] = signed(codes[i]) << 32 | column[i]
-    size = 16
-    while size < min(4 * len(keys), 4096):
-        size *= 2
-    count = -1
-    while count < 0:
-        count = _number_keys(keys, codes, np.full((size, 2), -1, np.int64))
-        size *= 4
-    return count
+def refine(codes: Array, column: Array) -> Array:
+    """Split the groups that `codes` stand for by a further column. Gives the new groups."""
+    room = 4
+    while room < min(len(codes), 2048):
+        room *= 2
+    groups, done, count = np.empty((room, 3), np.int64), 0, 0
+    while True:
+        slots = np.full(4 * len(groups), -1, np.int32)
+        done, count = _assign(codes, column, signed(done), slots, groups, signed(count))
+        if done == len(codes):
+            return groups[:count]
+        full, groups = groups, np.empty((4 * count, 3), np.int64)
+        for cell in range(full.size):
+            groups.flat[cell] = full.flat[cell]
 
 
 @kernel
@@ -59,20 +74,17 @@ def tabulate(
     codes = np.empty(len(docs), np.int32)
     for i in range(len(docs)):
         codes[i] = classes[unsigned(docs[i])]
-    fields, groups = counts.shape[1], 0
-    for field in range(fields):
+    fields = counts.shape[1]
+    groups = refine(codes, counts[:, 0])
+    for field in range(1, fields):
         groups = refine(codes, counts[:, field])
-    sizes, examples = np.zeros(groups, np.int32), np.empty(groups, np.int32)
-    for i in range(len(codes)):
-        sizes[unsigned(codes[i])] += 1
-        examples[unsigned(codes[i])] = i
-    table, total = np.empty((FIELD_TF + fields, groups)), 0
-    for group, example in enumerate(examples):
-        tf = 0
+    table, total = np.empty((FIELD_TF + fields, len(groups)), np.int32), 0
+    for group in range(len(groups)):
+        first, size, tf = groups[group, _FIRST], groups[group, _SIZE], 0
         for field in range(fields):
-            table[FIELD_TF + field, group] = counts[example, field]
-            tf += counts[example, field]
-        table[TF, group], table[LENGTH, group] = tf, lengths[docs[example]]
-        table[DOC_COUNT, group], table[EXAMPLE_DOC, group] = sizes[group], docs[example]
-        total += tf * sizes[group]
+            table[FIELD_TF + field, group] = counts[first, field]
+            tf += counts[first, field]
+        table[TF, group], table[LENGTH, group] = tf, lengths[docs[first]]
+        table[DOC_COUNT, group], table[EXAMPLE_DOC, group] = size, docs[first]
+        total += tf * size
     return codes, table, total

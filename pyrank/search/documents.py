@@ -1,6 +1,6 @@
 """Searches that start from documents: reranking, term vectors, and texts outside the index."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from typing_extensions import override
 from pyrank.arrays import Ints
 from pyrank.errors import InputError
 from pyrank.formats import ID_KEYS
-from pyrank.index import FieldView, Index
+from pyrank.index import FieldView, Index, IndexReader
 from pyrank.index.view import CodedPostings
 from pyrank.search.formula import Formula
 from pyrank.search.hits import Hits
@@ -80,22 +80,67 @@ def score_outside(searcher: "IndexSearcher", query: Query, text: str | Mapping[s
     blank = dict.fromkeys(reader.fields, "") | dict.fromkeys(reader.value_names, np.nan)
     with Index.create(analyzer=reader.analyzer, default_fields=settings.fields) as (alone, writer):
         writer.add(blank | {name: value for name, value in text.items() if value is not None})
-    outside = type(searcher)(alone, searcher.similarity)
-    outside.new_formula = lambda view: _BorrowedFormula(searcher, outside, view)  # type: ignore[method-assign]
+    counted: list[TermStatistics] = []
+    _with_formula(searcher, reader, lambda view: _NotingFormula(searcher, view, counted)).prepare(
+        query
+    )
+    outside = _with_formula(
+        searcher,
+        alone.reader(),
+        lambda view: _BorrowedFormula(searcher, alone.reader(), view, counted),
+    )
     return float(rerank(outside, outside.prepare(query), outside.reader.ids()).scores[0])
+
+
+def _with_formula(
+    searcher: "IndexSearcher", reader: IndexReader, new_formula: Callable[[FieldView], Formula]
+) -> "IndexSearcher":
+    twin = type(searcher)(reader, searcher.similarity)
+    vars(twin).update(new_formula=new_formula)
+    return twin
+
+
+class _NotingFormula(Formula):
+    """Notes the statistics of what a query counts for itself, which no index holds as a term."""
+
+    def __init__(
+        self, searcher: "IndexSearcher", view: FieldView, counted: list[TermStatistics]
+    ) -> None:
+        super().__init__(searcher.similarity.scoring_model, searcher.reader, view)
+        self._counted = counted
+
+    @override
+    def statistics_of_counts(self, label: str, postings: CodedPostings) -> TermStatistics:
+        self._counted.append(postings.statistics(label))
+        return self._counted[-1]
 
 
 class _BorrowedFormula(Formula):
     """Scores the postings of one index with the statistics of another."""
 
-    def __init__(self, lender: "IndexSearcher", own: "IndexSearcher", view: FieldView) -> None:
-        super().__init__(lender.similarity.scoring_model, own.reader, view)
-        self._lender = lender.reader.view(view.fields)
-        self.collection = self._lender.statistics
+    def __init__(
+        self,
+        lender: "IndexSearcher",
+        reader: IndexReader,
+        view: FieldView,
+        counted: list[TermStatistics],
+    ) -> None:
+        super().__init__(lender.similarity.scoring_model, reader, view)
+        self._counted = counted
+        self.source = lender.reader.view(view.fields)
+        self.collection = self.source.statistics
 
     @override
     def statistics(self, term: str, postings: CodedPostings | None = None) -> TermStatistics:
-        return self._lender.coded(term).statistics(term)
+        return self.source.coded(term).statistics(term)
+
+    @override
+    def statistics_of_counts(self, label: str, postings: CodedPostings) -> TermStatistics:
+        noted = next((term for term in self._counted if term.text == label), None)
+        if noted is None:
+            return TermStatistics(0, 0, label)
+        self._counted.remove(noted)
+        return noted
 
     @override
     def all_postings(self) -> Iterator[tuple[Ints, Ints, ManyTermStatistics]]:

@@ -1,7 +1,7 @@
 """A Similarity applied to some fields of an index: where formulas meet postings."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
@@ -33,8 +33,10 @@ class Formula:
 
     def __init__(self, model: Similarity, reader: IndexReader, view: FieldView) -> None:
         self.model, self.reader, self.view = model, reader, view
+        # Where the statistics come from. It differs for a text that is outside the index.
+        self.source = view
         self.collection = view.statistics
-        self.weights: BoundedCache[str, Any] = BoundedCache(reader.cache_bytes)
+        self.weights: BoundedCache[Hashable, Any] = BoundedCache(reader.cache_bytes)
         self.by_field = model.uses("field_tf")
         self.by_document = model.uses("document")
         self.has_baseline = model.uses("score_absent")
@@ -44,7 +46,7 @@ class Formula:
     def for_query(self, query: QueryStatistics) -> "Formula":
         """Give a copy for a model that asks for `query`. Its tables serve no other query."""
         formula = copy.copy(self)
-        formula.weights, formula._query = BoundedCache(self.reader.cache_bytes), {"query": query}
+        formula.weights, formula._query = BoundedCache(0), {"query": query}
         return formula
 
     def postings(self, term: str) -> CodedPostings:
@@ -52,6 +54,9 @@ class Formula:
 
     def statistics(self, term: str, postings: CodedPostings | None = None) -> TermStatistics:
         return (postings or self.postings(term)).statistics(term)
+
+    def statistics_of_counts(self, label: str, postings: CodedPostings) -> TermStatistics:
+        return postings.statistics(label)
 
     def encode(self, docs: Ints, counts: Ints) -> CodedPostings:
         """Take any documents and counts as postings. `counts` may have a column for each field."""
@@ -66,31 +71,31 @@ class Formula:
         is_kept = counts.any(axis=1) & self.reader.is_live(docs)
         return self.view.encode(docs[is_kept], counts[is_kept], self.by_field, self.by_document)
 
-    def scores(self, table: Floats, term: TermStatistics) -> Floats:
+    def scores(self, table: Ints | Floats, term: TermStatistics) -> Floats:
         """Score each group of postings. The caller checks that the scores are finite."""
-        # The model gets copies, which it is free to change.
-        tf, length = table[TF].copy(), table[LENGTH].copy()
+        tf, length = table[TF].astype(np.float64), table[LENGTH].astype(np.float64)
         if self.by_field:
             tf[:] = 0
             for _, groups, _, _, weighted in self.field_parts(table, term):
                 tf[groups] += weighted
         extras: dict[str, Any] = self._query
         if self.by_document:
-            extras = extras | {"document": _Documents(self, table[EXAMPLE_DOC].astype(np.int32))}
+            extras = extras | {"document": _Documents(self, table[EXAMPLE_DOC].astype(np.intp))}
         return self._call(self.model.score, (tf, length), (term, self.collection), extras)
 
     def field_parts(
-        self, table: Floats, term: TermStatistics
+        self, table: Ints | Floats, term: TermStatistics
     ) -> list[tuple[FieldStatistics, Ints, Floats, Floats, Floats]]:
         """For each field: the groups with the term there, and their tf, length and `field_tf`."""
         parts = []
-        docs = table[EXAMPLE_DOC].astype(np.intp)
+        docs = table[EXAMPLE_DOC]
         is_split = len(table) - FIELD_TF == len(self.view.fields)
         for row, name in enumerate(self.view.fields if is_split else [""], FIELD_TF):
             groups = table[row].nonzero()[0]
             if len(groups):
                 lengths = self.view.field_lengths(name) if is_split else self.view.lengths
-                tf, length = table[row].take(groups), lengths.take(docs.take(groups)).astype(float)
+                tf = table[row].take(groups).astype(np.float64)
+                length = lengths.take(docs.take(groups)).astype(np.float64)
                 field = self.collection.fields[name] if is_split else self._as_one_field
                 weighted = self._call(self.model.field_tf, (tf, length), (field, term), {})
                 parts.append((field, groups, tf, length, weighted))

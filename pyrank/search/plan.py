@@ -5,7 +5,7 @@ The kernels only look scores up, so they are compiled once, whatever the model o
 
 import struct
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -20,12 +20,8 @@ from pyrank.search.scorer import Matches
 _pack_header = struct.Struct("8q").pack
 _pack_clause = struct.Struct("qd").pack
 
-
-class Clause(NamedTuple):
-    """A scored list and its weight, as cells of a plan. Holding it keeps its address valid."""
-
-    cells: bytes
-    scored_list: "ScoredList"
+# A list's address and weight as cells of a plan, and the list, whose address holds while it lives.
+Clause: TypeAlias = tuple[bytes, "ScoredList"]
 
 
 class ScoredList:
@@ -34,7 +30,7 @@ class ScoredList:
     __slots__ = "address", "codes", "docs", "scores", "summary"
 
     def __init__(
-        self, docs: Ints, codes: Ints, scores: Floats, doc_counts: Floats, reader: IndexReader
+        self, docs: Ints, codes: Ints, scores: Floats, doc_counts: Ints, reader: IndexReader
     ) -> None:
         self.docs, self.codes, self.scores = docs, codes, scores
         self.summary, self.address = lists.summarise(
@@ -52,7 +48,7 @@ class ScoredList:
         if docs.shape != scores.shape or docs.ndim != 1:
             raise ModelError(f"{name} must give one score for each document")
         check_docs(docs, reader, name)
-        made = cls(docs, np.arange(len(docs), dtype=np.int32), scores, np.ones(len(docs)), reader)
+        made = cls(docs, np.arange(len(docs), dtype=np.int32), scores, np.ones_like(docs), reader)
         if not made.address:
             bad = first_unfit(scores)
             id = reader.ids(docs[[bad]])[0]
@@ -60,7 +56,7 @@ class ScoredList:
         return made
 
     def times(self, weight: float) -> Clause:
-        return Clause(_pack_clause(self.address, weight), self)
+        return _pack_clause(self.address, weight), self
 
 
 def check_docs(docs: Ints, reader: IndexReader, source: str) -> None:

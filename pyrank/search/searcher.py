@@ -2,6 +2,7 @@
 
 import copy
 import operator
+import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
@@ -151,7 +152,7 @@ class IndexSearcher:
         """
         formula = self.formula(field)
         postings = formula.encode(docs, counts)
-        terms = [postings.statistics(label)] if statistics is None else statistics
+        terms = statistics or [formula.statistics_of_counts(label, postings)]
         return TermWeight(formula, postings, terms, label).times(boost)
 
     def formula(self, field: str | None = None) -> Formula:
@@ -160,6 +161,8 @@ class IndexSearcher:
         if formula is None:
             view = self.reader.view(self.fields if field is None else field)
             formula = self._formulas[field] = self.new_formula(view)
+            # Its Weights point back at it, so they would outlive the searcher until a collection.
+            weakref.finalize(self, formula.weights.clear).atexit = False
         if self._needs_query:
             return formula.for_query(self._query or QueryStatistics(1))
         return formula

@@ -37,7 +37,7 @@ class DocSetWeight(Weight):
     @override
     def clause(self, reader: IndexReader) -> Clause:
         if self._clause is None:
-            codes, doc_counts = np.zeros(self.cost, np.int32), np.full(1, float(self.cost))
+            codes, doc_counts = np.zeros(self.cost, np.int32), np.full(1, self.cost, np.int32)
             scored = ScoredList(self.docs, codes, np.ones(1), doc_counts, reader)
             self._clause = scored.times(self.score)
         return self._clause

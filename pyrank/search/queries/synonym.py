@@ -49,15 +49,20 @@ class MultiTermQuery(Query):
 
     def expand(self, view: FieldView, by_field: bool = False) -> dict[str, Postings]:
         """Give the postings of each of the set's terms that a live document holds."""
-        found = {}
+        # Without deletions or other fields every candidate counts, and refusing needs no postings.
+        all_count = all(
+            not segment.info.deleted_count and set(segment.fields) <= set(view.fields)
+            for segment in view.segments
+        )
+        held: dict[str, None] = {}
         for term in self.candidates(view):
-            if term not in found and (postings := view.postings(term, by_field=by_field)):
-                found[term] = postings
-                if len(found) > MAX_QUERY_CLAUSES:
+            if all_count or view.postings(term, by_field=by_field):
+                held[term] = None
+                if len(held) > MAX_QUERY_CLAUSES:
                     raise LimitError(
                         f"{self.label!r} expands past the limit of {MAX_QUERY_CLAUSES:,} terms"
                     )
-        return found
+        return {term: p for term in held if (p := view.postings(term, by_field=by_field))}
 
     @override
     def create_weight(self, searcher: "IndexSearcher", boost: float) -> Weight:
@@ -70,7 +75,7 @@ class MultiTermQuery(Query):
 
     def statistics(self, formula: Formula, postings: CodedPostings) -> TermStatistics:
         """Give the set's statistics. For a text outside the index, they are still the index's."""
-        source = getattr(formula, "_lender", formula.view)
+        source = formula.source
         if source is not formula.view:
             postings = merge(formula, source, self.expand(source).values())
         return postings.statistics(self.label)

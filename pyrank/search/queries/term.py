@@ -75,20 +75,18 @@ class TermWeight(Weight):
         self.terms = [term for term in terms if term.doc_freq]
         self.boost = 1.0
         self.cost = len(postings.docs)
+        if self.cost and self.terms:
+            self.scores = formula.scores(postings.table, self.terms[0])
+            for term in self.terms[1:]:
+                self.scores += formula.scores(postings.table, term)
+        else:
+            self.scores = np.zeros(postings.table.shape[1])
+        self._list = self._scored_list(self.scores)
+        self.nbytes = postings.nbytes + self.scores.nbytes + self._list.summary.nbytes
         if formula.has_baseline:
             self.baseline = combine_baselines(map(formula.baseline, self.terms))
-        self.scores = self._score_groups()
-        self._list = self._scored_list(self.scores)
+            self.nbytes += self.baseline.table.nbytes if self.baseline else 0
         self._clause: Clause | None = None
-
-    def _score_groups(self) -> Floats:
-        table = self.postings.table
-        if not (self.cost and self.terms):
-            return np.zeros(table.shape[1])
-        scores = self.formula.scores(table, self.terms[0])
-        for term in self.terms[1:]:
-            scores += self.formula.scores(table, term)
-        return scores
 
     def _scored_list(self, scores: Floats) -> ScoredList:
         docs, codes, table = self.postings.docs, self.postings.codes, self.postings.table
@@ -106,11 +104,6 @@ class TermWeight(Weight):
         vars(boosted).update(vars(self), boost=self.boost * boost, _clause=None)
         boosted.baseline = self.baseline and self.baseline.times(boost)
         return boosted
-
-    @property
-    def nbytes(self) -> int:
-        baseline = self.baseline.table.nbytes + self._list.summary.nbytes if self.baseline else 0
-        return self.postings.nbytes + self.scores.nbytes + self._list.summary.nbytes + baseline
 
     @override
     def scorer(self, segment: Segment) -> Scorer | None:
@@ -148,7 +141,7 @@ class TermWeight(Weight):
             if self.baseline is None:
                 self._clause = self._list.times(self.boost)
             else:
-                absent = self.baseline.at(self.postings.table[EXAMPLE_DOC].astype(np.intp))
+                absent = self.baseline.at(self.postings.table[EXAMPLE_DOC])
                 self._clause = self._scored_list(self.boost * self.scores - absent).times(1.0)
         return self._clause
 
@@ -157,7 +150,7 @@ class TermWeight(Weight):
         return Plan(should=[self._list.times(self.boost)])
 
 
-def explain_statistics(formula: Formula, group: Floats, term: TermStatistics) -> list[Explanation]:
+def explain_statistics(formula: Formula, group: Ints, term: TermStatistics) -> list[Explanation]:
     parts = [
         Explanation(term.doc_freq, f"doc_freq of {term.text!r}"),
         Explanation(term.total_freq, f"total_freq of {term.text!r}"),
