@@ -6,13 +6,16 @@ of a repeated word stand together, in the phrase's order.
 
 import numpy as np
 
-from pyrank.kernels.jit import Array, kernel, step
-from pyrank.kernels.machine import ints_at, longs_at
+from pyrank.kernels.jit import Array, kernel, signed, step, unsigned
+from pyrank.kernels.machine import count_ones, ints_at, longs_at, prefetch
 
-# The caller gives the addresses of the postings' arrays, their size and the word's offset in the
-# phrase. The kernel adds its place in the postings, and the range of positions that it has left.
-DOCS, STARTS, POSITIONS, SIZE, OFFSET, _PLACE, _AT, _END = range(8)
-GIVEN_CELLS = 5
+# The caller gives the addresses of the postings' arrays and of their bitmap (or 0), their size and
+# the word's offset in the phrase. The kernel adds its place in the postings, and the range of
+# positions that it has left.
+DOCS, STARTS, POSITIONS, BITMAP, SIZE, OFFSET, _PLACE, _AT, _END = range(9)
+GIVEN_CELLS = 6
+# Candidates are taken in blocks, so that their positions can be fetched from memory side by side.
+_BLOCK = 128
 _FIELD_SHIFT = 32
 _FAR = 1 << 62
 
@@ -117,13 +120,66 @@ def _count_sloppy_by_field(words: Array, slop: int, counts: Array) -> int:
 
 
 @step
-def _count_in_document(words: Array, slop: int, counts: Array) -> int:
+def _enter_document(words: Array, places: Array, slot: int) -> bool:
+    """Tell whether every word has positions there. A term that was given a weight has none."""
     for word in range(len(words)):
-        starts, place = longs_at(words[word, STARTS]), words[word, _PLACE]
-        words[word, _AT], words[word, _END] = starts[place], starts[place + 1]
-        if starts[place] == starts[place + 1]:
-            return 0
-    return _count_sloppy_by_field(words, slop, counts) if slop else _count_exact(words, counts)
+        starts, place = longs_at(words[word, STARTS]), places[word, unsigned(slot)]
+        at, end = starts[place], starts[place + 1]
+        words[word, _PLACE], words[word, _AT], words[word, _END] = place, at, end
+        if at == end:
+            return False
+    return True
+
+
+@kernel
+def ranked_bitmap(docs: Array, doc_count: int) -> Array:
+    """For each 32 documents: a bit for each that is listed, under the count listed before them."""
+    cells = np.zeros((doc_count >> 5) + 1, np.int64)
+    for doc in docs:
+        cells[unsigned(doc >> 5)] |= 1 << (doc & 31)
+    before = 0
+    for at, bits in enumerate(cells):
+        cells[at] = before << 32 | bits
+        before += count_ones(bits)
+    return cells
+
+
+@step
+def _keep_holders(words: Array, word: int, first: int, alive: Array, places: Array) -> int:
+    """Move the candidates that hold a word to the front, note their places, and count them."""
+    rarest, kept = ints_at(words[0, DOCS]), 0
+    address, size, bitmap = words[word, DOCS], words[word, SIZE], words[word, BITMAP]
+    place = places[_BLOCK]
+    for slot in alive:
+        doc = signed(rarest[first + slot])
+        if bitmap:
+            cell = longs_at(bitmap)[doc >> 5]
+            place = (cell >> 32) + count_ones(cell & ((1 << (doc & 31)) - 1))
+            holds = cell >> (doc & 31) & 1
+        else:
+            place = _gallop(address, size, place, doc)
+            holds = signed(place < size and ints_at(address)[place] == doc)
+        alive[unsigned(kept)], places[unsigned(slot)] = slot, place
+        kept += holds
+    places[_BLOCK] = place
+    return kept
+
+
+@step
+def _count_block(
+    words: Array, alive: Array, places: Array, slop: int, docs: Array, counts: Array
+) -> int:
+    for word in range(len(words)):
+        starts = longs_at(words[word, STARTS])
+        for slot in alive:
+            prefetch(words[word, POSITIONS] + 8 * starts[places[word, unsigned(slot)]])
+    found = 0
+    for slot in alive:
+        if _enter_document(words, places, slot):
+            docs[found], row = ints_at(words[0, DOCS])[words[0, _PLACE]], counts[found]
+            total = _count_sloppy_by_field(words, slop, row) if slop else _count_exact(words, row)
+            found += total > 0
+    return found
 
 
 @kernel
@@ -132,22 +188,15 @@ def count_matches(cells: Array, slop: int, columns: int) -> tuple[Array, Array]:
     words = np.zeros((len(cells) // GIVEN_CELLS, _END + 1), np.int64)
     for at, cell in enumerate(cells):
         words[at // GIVEN_CELLS, at % GIVEN_CELLS] = cell
-    size, rarest = words[0, SIZE], ints_at(words[0, DOCS])
+    size, found = words[0, SIZE], 0
     docs, counts = np.empty(size, np.int32), np.zeros((size, columns), np.int32)
-    found = lead = 0
-    while lead < size:
-        doc = rarest[lead]
+    # Where each candidate of a block is in each word's postings, and then where that word got to.
+    alive, places = np.empty(_BLOCK, np.int64), np.zeros((len(words), _BLOCK + 1), np.int64)
+    for first in range(0, size, _BLOCK):
+        kept = min(_BLOCK, size - first)
+        for slot in range(kept):
+            alive[slot], places[0, slot] = slot, first + slot
         for word in range(1, len(words)):
-            place = _gallop(words[word, DOCS], words[word, SIZE], words[word, _PLACE], doc)
-            if place == words[word, SIZE]:
-                lead = size
-                break
-            words[word, _PLACE], other = place, ints_at(words[word, DOCS])[place]
-            if other > doc:
-                lead = _gallop(words[0, DOCS], size, lead + 1, other)
-                break
-        else:
-            words[0, _PLACE], docs[found] = lead, doc
-            found += _count_in_document(words, slop, counts[found]) > 0
-            lead += 1
+            kept = _keep_holders(words, word, first, alive[:kept], places[word])
+        found += _count_block(words, alive[:kept], places, slop, docs[found:], counts[found:])
     return docs[:found], counts[:found]

@@ -37,8 +37,8 @@ def _fold(text: str) -> str:
 
 def _fold_with_origins(text: str) -> tuple[str, Sequence[int], Sequence[int]]:
     """Fold a text, and give the span of the original that each character of the result is from."""
-    if text.isascii():
-        return text.lower(), range(len(text)), range(1, len(text) + 1)
+    if len(folded := text.casefold()) == len(text) and unicodedata.is_normalized("NFKC", text):
+        return folded, range(len(text)), range(1, len(text) + 1)
     parts: list[str] = []
     starts: list[int] = []
     ends: list[int] = []

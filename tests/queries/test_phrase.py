@@ -1,3 +1,4 @@
+import itertools
 import math
 from dataclasses import dataclass
 
@@ -60,10 +61,16 @@ def test_the_kernel_counts_as_the_definition_does(documents, queries):
         assert scores(searcher, query) == expected
 
 
-def test_a_rare_word_gallops_through_a_common_one():
-    documents = ["oak elm" if n % 97 == 0 or n > 2990 else "elm elm" for n in range(3000)]
-    wanted = {str(n) for n, text in enumerate(documents) if text == "oak elm"}
-    assert set(scores(searcher_of(documents), PhraseQuery(["oak", "elm"]))) == wanted
+def test_rare_and_common_words_intersect_across_blocks():
+    steps = {"a": 2, "b": 7, "c": 130, "d": 143, "e": 195, "f": 9750}
+    documents = [
+        [word if n % step == 0 else "pad" for word, step in steps.items()] for n in range(30_000)
+    ]
+    searcher = searcher_of(documents)
+    for first, second in itertools.combinations(steps, 2):
+        phrase = [word if word in (first, second) else None for word in steps]
+        wanted = range(0, 30_000, math.lcm(steps[first], steps[second]))
+        assert sorted(map(int, searcher.search(PhraseQuery(phrase), 30_000).ids)) == list(wanted)
 
 
 def test_slop_heeds_word_order():

@@ -9,6 +9,7 @@ import numpy as np
 from typing_extensions import override
 
 from pyrank.errors import InputError, LimitError
+from pyrank.index import Postings
 from pyrank.kernels import phrases
 from pyrank.limits import MAX_PHRASE_REACH
 from pyrank.search.formula import Formula
@@ -16,6 +17,7 @@ from pyrank.search.queries.checks import check_count
 from pyrank.search.queries.term import TermWeight, term_weight
 from pyrank.search.query import Query
 from pyrank.search.weight import Weight
+from pyrank.statistics import TermStatistics
 
 if TYPE_CHECKING:
     from pyrank.search.searcher import IndexSearcher
@@ -78,6 +80,8 @@ class PhraseQuery(Query):
         return [term for term in self.terms if term is not None]
 
 
+# A word in more than one of this many documents is probed in a bitmap, and others by galloping.
+_ONE_IN_COMMON = 128
 _pack = struct.Struct(f"{phrases.GIVEN_CELLS}q").pack
 
 
@@ -88,14 +92,27 @@ class _Word:
 
     def __init__(self, formula: Formula, term: str) -> None:
         postings = formula.view.postings(term, positions=True)
+        docs, doc_count = np.ascontiguousarray(postings.docs, np.int32), formula.reader.max_doc
+        is_common = len(docs) * _ONE_IN_COMMON > doc_count
         self.arrays = (
-            np.ascontiguousarray(postings.docs, np.int32),
+            docs,
             np.ascontiguousarray(postings.position_starts, np.int64),
             np.ascontiguousarray(postings.positions, np.int64),
+            phrases.ranked_bitmap(docs, doc_count) if is_common else docs[:0],
         )
-        self.addresses = [array.ctypes.data for array in self.arrays]
+        self.addresses = [array.ctypes.data if len(array) else 0 for array in self.arrays]
         self.size = len(postings)
-        self.statistics = formula.statistics(term)
+        self.statistics = _statistics(formula, term, postings)
+
+
+def _statistics(formula: Formula, term: str, postings: Postings) -> TermStatistics:
+    """As `formula.statistics`, which would decode the term's postings a second time."""
+    if type(formula).statistics is not Formula.statistics:
+        return formula.statistics(term)
+    total_freq = int(postings.counts.sum())
+    return TermStatistics(
+        len(postings), total_freq, term, lambda: formula.statistics(term).histogram
+    )
 
 
 def _word(formula: Formula, term: str) -> _Word:
