@@ -117,8 +117,8 @@ def _statistics(formula: Formula, term: str, postings: Postings) -> TermStatisti
 
 def _word(formula: Formula, term: str) -> _Word:
     key = "positions", term
-    word: _Word | None = formula.weights.get(key)  # type: ignore[call-overload]
+    word: _Word | None = formula.weights.get(key)
     if word is None:
         word = _Word(formula, term)
-        formula.weights.keep(key, word, sum(array.nbytes for array in word.arrays))  # type: ignore[arg-type]
+        formula.weights.keep(key, word, sum(array.nbytes for array in word.arrays))
     return word

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from typing_extensions import override
 
-from pyrank.arrays import Bools
+from pyrank.arrays import Bools, Ints
 from pyrank.errors import InputError
 from pyrank.index import IndexReader, as_number
 from pyrank.search.queries.checks import check_string
@@ -68,8 +68,8 @@ class RangeQuery(Query):
         passes: Bools = test(values, number)
         if abs(number) >= _INEXACT:
             unsure = np.flatnonzero(values == number)
-            for doc in unsure[reader.is_live(unsure)].tolist():
-                passes[doc] = test(_exact(stored_value(reader, doc, self.name)), _exact(bound))
+            for doc, value in stored_values(reader, unsure[reader.is_live(unsure)], self.name):
+                passes[doc] = test(_exact(value), _exact(bound))
         return passes
 
     def _label(self) -> str:
@@ -89,13 +89,16 @@ def number_of(value: Any) -> float:
     return number
 
 
-def stored_value(reader: IndexReader, doc: int, name: str) -> Any:
-    if not reader.commit.settings.store:
+def stored_values(reader: IndexReader, docs: Ints, name: str) -> Iterator[tuple[int, Any]]:
+    if len(docs) and not reader.commit.settings.store:
         raise InputError(
             f"this value of {name!r} can be matched exactly only in the stored documents, "
             "and the index was built without them"
         )
-    return reader.document(doc).get(name)
+    for segment in reader.segments if len(docs) else ():
+        start, end = segment.span(docs)
+        for doc, document in segment.documents(docs[start:end] - segment.base):
+            yield segment.base + doc, document.get(name)
 
 
 def _is_whole_day(bound: Any) -> bool:

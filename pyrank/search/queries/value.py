@@ -14,7 +14,7 @@ from pyrank.index import IndexReader, as_number
 from pyrank.search.queries.checks import check_string
 from pyrank.search.queries.doc_set import DocSetWeight
 from pyrank.search.queries.ids import IdsQuery
-from pyrank.search.queries.range import RangeQuery, number_of, stored_value
+from pyrank.search.queries.range import RangeQuery, number_of, stored_values
 from pyrank.search.query import Query
 from pyrank.search.weight import Weight
 
@@ -53,8 +53,8 @@ class ValueQuery(Query):
         kept: Any = searcher.formula(name).weights
         docs = kept.get(("whole", value))
         if docs is None:
-            candidates = _candidates(reader, name, value).tolist()
-            docs = np.array([d for d in candidates if _holds(stored_value(reader, d, name), value)])
+            candidates = stored_values(reader, _candidates(reader, name, value), name)
+            docs = np.sort([doc for doc, stored in candidates if _holds(stored, value)])
             kept.keep(("whole", value), docs, docs.nbytes)
         return DocSetWeight(reader, docs, boost, f"{name} is {value!r}")
 
