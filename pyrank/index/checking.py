@@ -11,6 +11,7 @@ from pyrank.errors import CorruptIndexError, InputError
 from pyrank.index.commit import COMMIT_FILE, Commit, open_latest
 from pyrank.index.directory import Directory, FileDirectory
 from pyrank.index.reader import DEFAULT_CACHE_MB, IndexReader
+from pyrank.index.soundness import first_fault
 from pyrank.index.statistics import CollectionStatisticsIndexer
 
 
@@ -41,6 +42,9 @@ def check_directory(directory: Directory) -> IndexReader:
         for file in segment.files:
             for name in file.info.sections:
                 file.verify(name)
+        if part := first_fault(segment):
+            path = directory.describe(segment.info.file.name)
+            raise CorruptIndexError(f"{path} is damaged: its {part} break the format")
         recount.add(segment.field_lengths(segment.live_docs()))
         is_consistent &= int(np.count_nonzero(segment.deleted)) == segment.info.deleted_count
     if not is_consistent or recount.totals != reader.commit.totals:

@@ -9,6 +9,8 @@ from pyrank.limits import MAX_FIELDS
 # this many of similar size keeps both the segments and the rewrites logarithmic in number.
 _MERGE_FACTOR = 4
 _MOST_DELETED = 0.3
+# A full segment was written just past the budget, and must still be able to shed its deletions.
+_OVERSHOOT = 1.1
 
 
 def choose_merge(
@@ -36,6 +38,8 @@ def _live_count(segment: SegmentInfo) -> int:
 
 def _can_merge(group: Sequence[SegmentInfo], fits: Callable[[int, int, int], bool]) -> bool:
     memory = sum(info.memory_bytes * _live_count(info) // info.doc_count for info in group)
+    if len(group) == 1:
+        memory = int(memory / _OVERSHOOT)
     # These include the names that only deleted documents have, which a merge has to number too.
     fields = {name for info in group for name in info.fields}
     values = {name for info in group for name in info.value_names}

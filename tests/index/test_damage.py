@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from contextlib import suppress
 from functools import cache, reduce
 from operator import getitem
 
@@ -157,6 +158,56 @@ def test_a_malformed_commit_is_refused_or_read_with_no_crash(path, value):
             index.check()
         except PyrankError as error:
             assert str(error)
+
+
+def forged(section, changes):
+    """An index with some bytes of one array changed, and the checksums made to fit."""
+    saved = saved_commit()
+    file = saved["segments"][0]["file"]
+    start, end, *_ = entry = file["sections"][section]
+    content = bytearray(sound()[0][file["name"]])
+    for place, byte in changes:
+        content[start + place % (end - start)] = byte
+    entry[-1] = xxhash.xxh3_64_hexdigest(content[start:end])
+    changed = {file["name"]: bytes(content), COMMIT: signed(json.dumps(saved).encode())}
+    return Index(MemoryDirectory(sound()[0] | changed))
+
+
+@fuzzing
+@given(
+    st.deferred(lambda: st.sampled_from(list(reduce(getitem, SECTIONS, saved_commit())))),
+    st.lists(st.tuples(st.integers(0, 999), st.integers(0, 255)), min_size=1, max_size=3),
+)
+def test_an_index_that_passes_check_is_safe_to_read_whoever_wrote_it(section, changes):
+    index = forged(section, changes)
+    try:
+        index.check()
+    except CorruptIndexError:
+        return
+    with suppress(PyrankError):
+        assert everything(index, MODELS[::3])["count"] == 15
+        merged(index).check()
+
+
+@pytest.mark.parametrize(
+    ("section", "place", "byte", "part"),
+    [
+        ("ids", 0, 0xFF, "ids"),
+        ("id_starts", 7, 1, "ids"),
+        ("terms", 0, ord("z"), "terms"),
+        ("lengths", 0, 0x80, "lengths"),
+        ("offsets", 11, 1, "offsets"),
+        ("controls", 1, 0xF7, "postings"),
+        ("controls", 1, 0x04, "postings"),
+        ("position_offsets", 0, 1, "positions"),
+        ("positions", 0, 0x81, "postings"),
+        ("stored", 0, 0, "stored documents"),
+        ("stored_places", 0, 9, "stored documents"),
+    ],
+)
+def test_check_names_what_breaks_the_format(section, place, byte, part):
+    with pytest.raises(CorruptIndexError, match=f"segment is damaged: its {part} break"):
+        forged(section, [(place, byte)]).check()
 
 
 @pytest.mark.parametrize("content", [b"", b"[]", b"{}", b"\xff", b"[" * 100_000, b'{"format": 1}'])

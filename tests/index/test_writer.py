@@ -174,6 +174,15 @@ def test_a_small_budget_streams_into_several_segments():
     assert summary(small) == summary(Index.build(documents))
 
 
+def test_a_full_segment_can_shed_a_deleted_document():
+    index = Index.build(trees(range(10)))
+    just_short = index.reader().commit.segments[0].memory_bytes * 0.85 / 1e6
+    with index.writer(memory_mb=just_short) as writer:
+        writer.delete("d0")
+        writer.merge()
+    assert index.reader().max_doc == 9
+
+
 def test_segments_whose_names_together_pass_the_limit_stay_apart():
     index = Index.build([])
     for n in range(5):
@@ -217,6 +226,18 @@ def test_numpy_values_and_large_documents_are_stored():
     reader = Index.build([large, given, large]).reader()
     assert reader.document(reader.doc_of(2)) == large
     assert reader.document(reader.doc_of(1)) == {"n": 3, "v": [0, 1], "t": datetime(2009, 6, 1, 12)}
+
+
+@pytest.mark.parametrize("kind", ["a missing time", "a tuple as a key"])
+def test_a_document_that_is_accepted_can_be_read_back(kind):
+    value = {(1, 2): 3} if kind == "a tuple as a key" else pytest.importorskip("pandas").NaT
+    try:
+        index = Index.build([{"text": "oak", "odd": value}])
+    except InputError as error:
+        assert "cannot be stored" in str(error)
+    else:
+        assert index.reader().document(0)["text"] == "oak"
+        index.check()
 
 
 @pytest.mark.parametrize("read_once", [list, iter])

@@ -1,0 +1,47 @@
+"""Walk postings as the other kernels do, but trust nothing."""
+
+from pyrank.kernels.codec import CONTROL, GAP, _take_record, _take_varint
+from pyrank.kernels.jit import Array, kernel, signed
+
+
+@kernel
+def postings_are_sound(
+    offsets: Array,
+    controls: Array,
+    gaps: Array,
+    position_offsets: Array,
+    positions: Array,
+    lengths: Array,
+    field_bits: int,
+    most_tf: int,
+) -> bool:
+    """The offsets must lie within their streams, and each stream must end in a byte below 128."""
+    for term in range(len(offsets) - 1):
+        gap_at, gap_end = signed(offsets[term, GAP]), signed(offsets[term + 1, GAP])
+        position_at = position_end = slot = 0
+        if len(position_offsets):
+            position_at = signed(position_offsets[term])
+            position_end = signed(position_offsets[term + 1])
+        for number, control in enumerate(
+            controls[offsets[term, CONTROL] : offsets[term + 1, CONTROL]]
+        ):
+            gap, tf, gap_at = _take_record(signed(control), gaps, gap_at)
+            slot += gap
+            doc, field = slot >> field_bits, slot & ((1 << field_bits) - 1)
+            if gap_at > gap_end or (number and not gap) or not 0 < tf <= most_tf:
+                return False
+            if field >= lengths.shape[0] or doc >= lengths.shape[1] or lengths[field, doc] < 1:
+                return False
+            position = 0
+            for _ in range(tf if len(position_offsets) else 0):
+                if position_at >= position_end:
+                    return False
+                distance, position_at = _take_varint(positions, position_at)
+                if not 0 <= distance < (1 << 31) - position or (position and not distance):
+                    return False
+                if not distance:
+                    break
+                position += distance
+        if gap_at != gap_end or position_at != position_end:
+            return False
+    return True
