@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any, TypeAlias, final
 
-from pyrank.analysis.filters import StreamFilter, Tokens
+from pyrank.analysis.filters import StreamFilter, Tokens, WordFilter
 from pyrank.analysis.tokenizers import UnicodeTokenizer
 
 Filter: TypeAlias = Callable[[str], str | None] | StreamFilter
@@ -44,7 +44,9 @@ class Analyzer:
             if isinstance(step, StreamFilter):
                 tokens = list(step.apply(tokens))
             else:
-                tokens = [step(word) if word else None for word in tokens]
+                # A bound method is about twice as quick to call as the object that has it.
+                change = step.__call__ if isinstance(step, WordFilter) else step
+                tokens = [change(word) if word else None for word in tokens]
         return tokens
 
     @property

@@ -1,10 +1,9 @@
 """Filters: the steps of analysis that change, drop or add words."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import cache
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import Stemmer
 
@@ -42,7 +41,7 @@ class Possessive(WordFilter):
     """Takes the English 's off a word."""
 
     def __call__(self, word: str) -> str | None:
-        return word[:-2] if word.endswith(("'s", "’s", "'S", "’S")) else word
+        return word[:-2] if word[-2:] in {"'s", "’s", "'S", "’S"} else word
 
 
 @dataclass(frozen=True)
@@ -71,11 +70,10 @@ class Stem(WordFilter):
         # Porter would turn "s" into nothing, and "us" into "u".
         if len(word) <= 2:
             return word
-        stem: str = _stemmer(self.algorithm).stemWord(word)
-        return stem
+        return _stemmers[self.algorithm](word)
 
 
-@cache
-def _stemmer(algorithm: str) -> Any:
-    # No cache inside it: the indexer stems a word only once anyway.
-    return Stemmer.Stemmer(algorithm, 0)
+# With no cache of their own, since the indexer stems a word only once anyway.
+_stemmers: dict[str, Callable[[str], str]] = {
+    name: Stemmer.Stemmer(name, 0).stemWord for name in Stemmer.algorithms()
+}

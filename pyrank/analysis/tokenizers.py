@@ -14,6 +14,11 @@ _CJK_RUN = re.compile(
 )
 
 
+def _words(text: str) -> list[str]:
+    # A combining mark at the start of a word would take the space before it along.
+    return list(map(str.lstrip, unicode_words(text)))
+
+
 class Tokenizer(ABC):
     """Cuts text into words. A plain function from a string to a list of strings serves too."""
 
@@ -34,13 +39,14 @@ class UnicodeTokenizer(Tokenizer):
     """Normalises to NFKC and finds Unicode (UAX #29) words. A CJK run goes to `split_cjk`."""
 
     def __call__(self, text: str) -> list[str]:
-        words: list[str] = []
         if text.isascii():
-            words += unicode_words(text)
-            return words
-        for chunk in unicodedata.normalize("NFKC", text).split():
-            for place, part in enumerate(_CJK_RUN.split(chunk)):
-                words += self.split_cjk(part) if place % 2 else unicode_words(part)
+            return list(unicode_words(text))
+        text = unicodedata.normalize("NFKC", text)
+        if not _CJK_RUN.search(text):
+            return _words(text)
+        words: list[str] = []
+        for place, part in enumerate(_CJK_RUN.split(text)):
+            words += self.split_cjk(part) if place % 2 else _words(part)
         return words
 
     def split_cjk(self, run: str) -> list[str]:

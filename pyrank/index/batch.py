@@ -15,6 +15,7 @@ from pyrank.limits import MAX_DOCUMENT_CHARACTERS, MAX_FIELD_VALUES, MAX_FIELDS,
 
 # An owner is a document's number and a field's number in one integer.
 FIELD_BITS = MAX_FIELDS.bit_length()
+_NOT_INDEXED, _ID = -1, -2
 
 
 class Terms(list[str]):
@@ -62,25 +63,26 @@ class Batch:
         self._chosen = settings.fields
         self._fields, self._value_names = fields, value_names
         self._pack = new_packer().pack if settings.store else None
-        # The number of each field met so far, or -1 if it is not indexed as text.
+        # The number of each field met so far, or why it is not indexed as text.
         self._text_fields: dict[str, int] = {}
 
     def add(self, doc: int, document: Mapping[str, Any]) -> None:
         """Add a document whole or, if it is refused, not at all."""
-        owner, size = doc << FIELD_BITS, 0
+        owner, size, text_fields = doc << FIELD_BITS, 0, self._text_fields
         try:
             for name, value in document.items():
-                field = self._text_fields.get(name)
-                # The usual case comes first: a known field's string that cannot be a date.
+                field = text_fields.get(name)
+                # The usual cases take no call: an id, and a known field's string that is no date.
+                if field == _ID:
+                    continue
                 if field is None or type(value) is not str or value[4:5] == "-":
                     size = _check_size(size + self._add_any(owner, name, value))
-                elif field >= 0:
+                elif field != _NOT_INDEXED:
                     size += len(value)
                     if size > MAX_DOCUMENT_CHARACTERS:
-                        break
+                        _check_size(size)
                     self.texts.append(value.encode())
                     self.text_owners.append(owner | field)
-            _check_size(size)
             if self._pack:
                 packed = self._pack(document)
                 self.packed.append(packed)
@@ -97,7 +99,7 @@ class Batch:
     def _add_any(self, owner: int, name: str, value: Any) -> int:
         is_text = name not in ID_KEYS if self._chosen is None else name in self._chosen
         if not is_text:
-            self._text_fields[name] = -1
+            self._text_fields[name] = _ID if name in ID_KEYS else _NOT_INDEXED
         number = None if name in ID_KEYS else as_number(value)
         if number is not None:
             self.values.append((owner | self._value_names[name], number))

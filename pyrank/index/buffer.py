@@ -1,8 +1,8 @@
 """The documents of a segment under construction, as columns of numbers in memory."""
 
 from array import array
-from collections.abc import Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Sequence
+from itertools import chain, compress, islice
 from typing import Any
 
 import numpy as np
@@ -15,11 +15,12 @@ from pyrank.index.array_file import write_arrays
 from pyrank.index.batch import FIELD_BITS, Batch, FieldNumbers
 from pyrank.index.commit import SegmentInfo, Settings
 from pyrank.index.directory import Directory
-from pyrank.index.forward import ForwardIndex, Runs, invert
+from pyrank.index.forward import ForwardIndex, Runs, invert, measure
 from pyrank.index.segment import Segment
 from pyrank.index.statistics import ABSENT
 from pyrank.index.strings import StringTable
 from pyrank.index.vocabulary import Analyzed, Vocabulary
+from pyrank.kernels.codec import CONTROL
 
 _FIELD_MASK = (1 << FIELD_BITS) - 1
 _STORED_AT_ONCE = 10_000
@@ -141,9 +142,17 @@ class SegmentBuffer:
         self._values.extend(values)
 
     def write(
-        self, directory: Directory, ids: StringTable, arrivals: Ints, arrival_count: int
+        self,
+        directory: Directory,
+        ids: StringTable,
+        arrivals: Ints,
+        arrival_count: int,
+        in_background: Callable[[Callable[[], Any]], Callable[[], Any]],
     ) -> SegmentInfo:
-        """Write the documents that arrived as `arrivals`, whose sorted ids are `ids`."""
+        """Write the documents that arrived as `arrivals`, whose sorted ids are `ids`.
+
+        `in_background` starts some work, and gives a function that waits for its result.
+        """
         # Numbering documents by id, descending, settles ties in a ranking at no cost.
         arrivals = arrivals[::-1]
         doc_count = len(arrivals)
@@ -160,8 +169,17 @@ class SegmentBuffer:
         lengths[columns, docs] = self._run_lengths.get()[kept]
         edges = np.insert(self._run_ends.get(), 0, 0)
         runs = Runs(docs, columns, edges[kept], edges[kept + 1])
-        vocabulary = self.vocabulary.terms()
-        forward = ForwardIndex(runs, self._terms.get(), self._details.get(), len(vocabulary))
+        forward = ForwardIndex(runs, self._terms.get(), self._details.get(), self.vocabulary.size)
+
+        # Each pair of steps has a kernel beside work that needs the GIL, or beside another kernel.
+        layout = len(fields), self.settings.positions
+        measured = in_background(lambda: measure(forward, *layout))
+        order, encoded = self.vocabulary.sorted_terms()
+        sizes = measured()
+        is_used = sizes[order, CONTROL] > 0
+        postings = in_background(lambda: invert(forward, *layout, order[is_used], sizes))
+        terms = StringTable.of(list(compress(encoded, is_used.tolist())))
+        del encoded
         profile = forward.profile(runs, doc_count)
 
         sections = {
@@ -170,7 +188,9 @@ class SegmentBuffer:
             "lengths": lengths,
             "profile": profile.astype(np.min_scalar_type(profile.max())),
             "values": values,
-            **invert(forward, vocabulary, len(fields), self.settings.positions),
+            "terms": terms.data,
+            "term_starts": terms.starts,
+            **postings(),
             **(self._stored.sections(arrivals) if self.settings.store else {}),
         }
         file = write_arrays(directory, "segment", sections)

@@ -3,7 +3,8 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,9 @@ from pyrank.kernels.codec import SLOT_BITS
 DEFAULT_MEMORY_MB = 1600
 # A segment's offsets have 32 bits, which a larger buffer could outgrow.
 _LARGEST_BUFFER_MB = 8000
-_BATCH_BYTES = 2 << 20
+_BATCH_BYTES = 8 << 20
+# A segment this small is written before a thread could start.
+_FEW_DOCUMENTS = 1000
 
 
 class DocumentError(InputError):
@@ -38,6 +41,10 @@ def repeated_id(id: str) -> DuplicateIdError:
     error = DuplicateIdError(f"the id {id!r} appears twice")
     error.id = id
     return error
+
+
+def _start(helper: Executor | None, work: Callable[[], Any]) -> Callable[[], Any]:
+    return helper.submit(work).result if helper else work
 
 
 class SegmentBuilder:
@@ -162,8 +169,9 @@ class SegmentBuilder:
         ids, buffer, arrival_count = StringTable.of(keys), self.buffer, self._arrival_count
         del keys
         self._start_segment()
+        start = partial(_start, self._helper if ids.size > _FEW_DOCUMENTS else None)
         if ids.size:
-            self._on_segment(buffer.write(self._directory, ids, arrivals, arrival_count))
+            self._on_segment(buffer.write(self._directory, ids, arrivals, arrival_count, start))
 
     def _settle(self, leave: int) -> None:
         while len(self._in_flight) > leave:

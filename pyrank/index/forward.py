@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from pyrank.arrays import Ints
 from pyrank.index.array_file import ArrayFile
-from pyrank.index.strings import StringTable, offsets_of
+from pyrank.index.strings import offsets_of
 from pyrank.kernels import codec
 
 # Ctrl-C has to wait for a kernel, so a long job is cut into calls of about this many entries.
-_ENTRIES_AT_ONCE = 1 << 21
+_ENTRIES_AT_ONCE = 1 << 23
 
 
 class Runs(NamedTuple):
@@ -62,42 +62,45 @@ def field_bits(field_count: int) -> int:
     return max(field_count - 1, 0).bit_length()
 
 
+def measure(forward: ForwardIndex, field_count: int, keep_positions: bool) -> Ints:
+    """Give the bytes that each term takes in each stream, by a dry run of `invert`."""
+    states = np.zeros((forward.term_count, codec.STATE_COLUMNS), np.int64)
+    _append_runs(forward, field_count, keep_positions, states, (0, 0, 0))
+    return states[:, : codec.POSITION + 1].copy()
+
+
 def invert(
-    forward: ForwardIndex, vocabulary: list[str], field_count: int, keep_positions: bool
+    forward: ForwardIndex, field_count: int, keep_positions: bool, order: Ints, sizes: Ints
 ) -> dict[str, NDArray[Any]]:
-    """Give a segment's terms and postings. A dry run measures them, and a second writes them."""
-
-    def run_through(states: Ints, sizes: tuple[int, int, int]) -> list[NDArray[np.uint8]]:
-        streams = [np.zeros(size, np.uint8) for size in sizes]
-        for docs, fields, starts, ends in forward.runs.in_steps():
-            slots = docs << field_bits(field_count) | fields
-            entries = starts, ends, forward.terms, forward.details
-            codec.invert(slots, *entries, states, *streams, keep_positions)  # type: ignore[call-arg, arg-type]
-        return streams
-
-    states = np.zeros((len(vocabulary), codec.STATE_COLUMNS), np.int64)
-    run_through(states, (0, 0, 0))
-    used = np.flatnonzero(states[:, codec.CONTROL]).tolist()
-    encoded = list(map(str.encode, vocabulary))
-    used.sort(key=encoded.__getitem__)
-    terms = StringTable.of(list(map(encoded.__getitem__, used)))
-    order = np.array(used, np.int64)
-    del encoded, used
-
-    offsets = offsets_of(states[order, : codec.POSITION + 1])
-    states[:] = 0
+    """Give the postings of the terms in `order`, whose sizes have been measured."""
+    offsets = offsets_of(sizes[order])
+    states = np.zeros((forward.term_count, codec.STATE_COLUMNS), np.int64)
     states[order, : codec.POSITION + 1] = offsets[:-1]
     control_size, gap_size, position_size = offsets[-1].tolist()
-    streams = run_through(states, (control_size, gap_size + codec.PADDING, position_size))
+    stream_sizes = control_size, gap_size + codec.PADDING, position_size
+    streams = _append_runs(forward, field_count, keep_positions, states, stream_sizes)
     return {
-        "terms": terms.data,
-        "term_starts": terms.starts,
         "offsets": offsets[:, : codec.POSITION],
         "controls": streams[codec.CONTROL],
         "gaps": streams[codec.GAP],
         "position_offsets": offsets[: None if keep_positions else 0, codec.POSITION],
         "positions": streams[codec.POSITION],
     }
+
+
+def _append_runs(
+    forward: ForwardIndex,
+    field_count: int,
+    keep_positions: bool,
+    states: Ints,
+    stream_sizes: tuple[int, int, int],
+) -> list[NDArray[np.uint8]]:
+    controls, gaps, positions = (np.zeros(size, np.uint8) for size in stream_sizes)
+    for docs, fields, starts, ends in forward.runs.in_steps():
+        slots = docs << field_bits(field_count) | fields
+        entries = starts, ends, forward.terms, forward.details
+        codec.invert(slots, *entries, states, controls, gaps, positions, keep_positions)
+    return [controls, gaps, positions]
 
 
 def uninvert(

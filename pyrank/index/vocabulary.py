@@ -2,8 +2,8 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import chain, count
+from collections.abc import Sequence
+from itertools import chain, count, filterfalse
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,23 +45,27 @@ class Vocabulary:
         self._numbers: dict[str | None, int] = defaultdict(count().__next__)
         self._numbers.update({None: _REMOVED, "": _REMOVED})
         self._pieces = _PieceTable()
-        self._piece_tokens, self._piece_starts = array("i"), array("q", [0])
+        self._piece_tokens, self._piece_spans = array("i"), array("i")
 
     @property
     def memory_bytes(self) -> int:
         return 250 * len(self._numbers) + 4 * len(self._piece_tokens) + self._pieces.memory_bytes
 
-    def terms(self) -> list[str]:
-        return list(filter(None, self._numbers))
+    @property
+    def size(self) -> int:
+        return len(self._numbers) - 2
 
-    def number(self, tokens: Iterable[str | None]) -> NDArray[np.int32]:
-        tokens = list(tokens)
-        longest = max(filter(None, tokens), key=len, default="")
-        if len(longest) > MAX_TERM_CHARACTERS:
-            raise LimitError(
-                f"the term that starts {longest[:40]!r} is past the limit of "
-                f"{MAX_TERM_CHARACTERS:,} characters"
-            )
+    def sorted_terms(self) -> tuple[Ints, list[bytes]]:
+        """Give the terms' numbers and their UTF-8, both in the order of that UTF-8."""
+        encoded = list(map(str.encode, filter(None, self._numbers)))
+        # NumPy sorts by the first eight bytes, which leaves Python's sort little to do.
+        roughly = np.argsort(np.array(encoded, "S8").view(">u8").astype(np.uint64))
+        order = sorted(roughly.tolist(), key=encoded.__getitem__)
+        return np.array(order, np.int64), list(map(encoded.__getitem__, order))
+
+    def number(self, tokens: Sequence[str | None]) -> NDArray[np.int32]:
+        if max(map(len, filter(None, tokens)), default=0) > MAX_TERM_CHARACTERS:
+            raise _too_long(max(filter(None, tokens), key=len))
         return np.fromiter(map(self._numbers.__getitem__, tokens), np.int32, len(tokens))
 
     def analyze(self, texts: Sequence[bytes], owners: Ints) -> Analyzed:
@@ -69,36 +73,62 @@ class Vocabulary:
         if self._rules is None:
             return self.take([self._analyzer.tokens(text.decode()) for text in texts], owners)
         joined = np.frombuffer(b"\n".join([*texts, words.PADDING]), np.uint8)
-        spans, piece_ends = words.split(joined, np.cumsum(_sizes(texts) + 1), self._rules)
+        sizes = _sizes(texts)
+        spans, piece_ends = words.split(joined, np.cumsum(sizes + 1), self._rules)
+        if sizes.max() > MAX_TERM_CHARACTERS:
+            self._refuse_long_words(joined, spans)
         pieces, new_pieces = self._pieces.number(joined, spans)
         self._learn(new_pieces)
-        return _expand(pieces, piece_ends, self._piece_starts, self._piece_tokens, owners)
+        return _expand(pieces, piece_ends, self._piece_spans, self._piece_tokens, owners)
 
     def take(self, texts: Sequence[Sequence[str | None]], owners: Ints) -> Analyzed:
         """Number texts that have been analyzed already. Each is one piece."""
-        tokens = self.number(chain.from_iterable(texts))
-        starts = np.concatenate([[0], np.cumsum(_sizes(texts))])
+        tokens = self.number(list(chain.from_iterable(texts)))
         pieces = np.arange(len(texts), dtype=np.int32)
-        return _expand(pieces, np.arange(1, len(texts) + 1), starts, tokens, owners)
+        return _expand(pieces, np.arange(1, len(texts) + 1), _spans(texts, 0), tokens, owners)
+
+    def _refuse_long_words(self, text: NDArray[Any], spans: Ints) -> None:
+        """Stop at a huge ASCII word before it is copied about, unless the filters shorten it."""
+        for start, end in spans[spans[:, 1] - spans[:, 0] > MAX_TERM_CHARACTERS].tolist():
+            if text[start:end].max() < 128:
+                beginning = (
+                    text[start : min(end, start + 2 * MAX_TERM_CHARACTERS)].tobytes().decode()
+                )
+                if len(self._analyzer.filter_tokens([beginning])[0] or "") > MAX_TERM_CHARACTERS:
+                    raise _too_long(beginning)
 
     def _learn(self, pieces: list[str]) -> None:
         # The kernel has found the ASCII words exactly. Any other piece may hold several.
-        split = [
-            [piece] if piece.isascii() else self._analyzer.tokenizer(piece) for piece in pieces
-        ]
-        tokens = self.number(self._analyzer.filter_tokens(list(chain.from_iterable(split))))
-        ends = np.cumsum(_sizes(split)) + len(self._piece_tokens)
-        self._piece_tokens.frombytes(tokens.tobytes())
-        self._piece_starts.frombytes(ends.tobytes())
+        is_word = np.fromiter(map(str.isascii, pieces), bool, len(pieces))
+        found: list[Any] = list(filter(str.isascii, pieces))
+        others = list(map(tuple, map(self._analyzer.tokenizer, filterfalse(str.isascii, pieces))))
+        spans, first = np.empty((len(pieces), 2), np.int32), len(self._piece_tokens)
+        spans[is_word] = first + np.arange(len(found))[:, None] + [0, 1]
+        spans[~is_word] = _spans(others, first + len(found))
+        found += chain.from_iterable(others)
+        self._piece_tokens.frombytes(self.number(self._analyzer.filter_tokens(found)).tobytes())
+        self._piece_spans.frombytes(spans.tobytes())
+
+
+def _too_long(term: str) -> LimitError:
+    return LimitError(
+        f"the term that starts {term[:40]!r} is past the limit of {MAX_TERM_CHARACTERS:,} characters"
+    )
+
+
+def _spans(items: Sequence[Any], first: int) -> NDArray[np.int32]:
+    sizes = _sizes(items)
+    ends = first + np.cumsum(sizes)
+    return np.stack([ends - sizes, ends], axis=1).astype(np.int32)
 
 
 def _sizes(items: Sequence[Any]) -> NDArray[np.int64]:
     return np.fromiter(map(len, items), np.int64, len(items))
 
 
-def _expand(pieces: Ints, ends: Ints, starts: Any, tokens: Any, owners: Ints) -> Analyzed:
-    starts, tokens = np.frombuffer(starts, np.int64), np.frombuffer(tokens, np.int32)
-    return Analyzed(*words.expand(pieces, ends, starts, tokens, owners, MAX_PHRASE_REACH + 1))
+def _expand(pieces: Ints, ends: Ints, spans: Any, tokens: Any, owners: Ints) -> Analyzed:
+    spans, tokens = np.frombuffer(spans, np.int32).reshape(-1, 2), np.frombuffer(tokens, np.int32)
+    return Analyzed(*words.expand(pieces, ends, spans, tokens, owners, MAX_PHRASE_REACH + 1))
 
 
 class _PieceTable:

@@ -8,7 +8,7 @@ or, if negative, its count.
 import numpy as np
 
 from pyrank.kernels.jit import Array, kernel, signed, step, unsigned
-from pyrank.kernels.machine import load_eight
+from pyrank.kernels.machine import load_eight, longs_at, prefetch
 from pyrank.kernels.strings import search
 
 SLOT_BITS = 28
@@ -24,7 +24,7 @@ STATE_COLUMNS = 6
 def _put(stream: Array, at: int, byte: int) -> int:
     # An empty stream stands for a dry run, which only measures.
     if len(stream):
-        stream[at] = byte
+        stream[unsigned(at)] = byte
     return at + 1
 
 
@@ -51,8 +51,9 @@ def _put_record(controls: Array, gaps: Array, state: Array, gap: int, tf: int) -
     extra_bytes = (gap >= 1 << 4) + (gap >= 1 << 12) + (gap >= 1 << 20)
     control = (gap & 15) << 4 | (tf if tf < 4 else 0) << 2 | extra_bytes
     state[CONTROL] = _put(controls, state[CONTROL], control)
-    for byte in range(extra_bytes):
-        state[GAP] = _put(gaps, state[GAP], gap >> (4 + 8 * byte) & 255)
+    for byte in range(extra_bytes if len(gaps) else 0):
+        gaps[unsigned(state[GAP] + byte)] = gap >> (4 + 8 * byte) & 255
+    state[GAP] += extra_bytes
     if tf >= 4:
         state[GAP] = _put_varint(gaps, state[GAP], tf)
 
@@ -81,11 +82,18 @@ def invert(
     keep_positions: bool,
 ) -> None:
     """Append runs, in ascending order of slot, to the postings of their terms."""
+    first_state, state_bytes = signed(states.ctypes.data), states.strides[0]
     for run, slot in enumerate(slots):
+        # Runs and states are both far apart in memory, so fetch them a few runs ahead.
+        far, near = min(run + 8, len(slots) - 1), min(run + 2, len(slots) - 1)
+        prefetch(signed(terms.ctypes.data) + 4 * starts[far])
+        prefetch(signed(details.ctypes.data) + 4 * starts[far])
+        for entry in range(starts[near], ends[near]):
+            prefetch(first_state + state_bytes * terms[unsigned(entry)])
         for entry in range(starts[run], ends[run]):
-            states[terms[entry], _TF] += max(1, -details[entry])
+            states[unsigned(terms[unsigned(entry)]), _TF] += max(1, -details[unsigned(entry)])
         for entry in range(starts[run], ends[run]):
-            state = states[terms[entry]]
+            state = longs_at(first_state + state_bytes * terms[unsigned(entry)])
             if state[_TF]:
                 _put_record(controls, gaps, state, slot - state[_LAST_SLOT], state[_TF])
                 state[_TF], state[_LAST_SLOT], state[_LAST_POSITION] = 0, slot, -1

@@ -5,7 +5,7 @@ bounds add up to less than the threshold, cannot make a hit alone. So only the f
 candidates, and the rest are only probed for the candidates that are still in reach.
 
 Scores are always added in the order of the clauses, which is the order that the scorers use too.
-The inner loops count with `+= condition`, because a mispredicted `if` costs as much as ten postings.
+The inner loops count with `+= condition`, because a mispredicted `if` is so much slower.
 """
 
 from typing import NamedTuple

@@ -168,7 +168,7 @@ def rehash(table: Array, larger: Array) -> None:
 
 @kernel
 def expand(
-    pieces: Array, piece_ends: Array, token_starts: Array, tokens: Array, owners: Array, gap: int
+    pieces: Array, piece_ends: Array, token_spans: Array, tokens: Array, owners: Array, gap: int
 ) -> tuple[Array, Array, Array]:
     """Replace each piece by its tokens, and drop those below 0, which are removed words.
 
@@ -177,16 +177,18 @@ def expand(
     """
     room = 0
     for piece in pieces:
-        room += token_starts[piece + 1] - token_starts[piece]
+        room += token_spans[unsigned(piece), 1] - token_spans[unsigned(piece), 0]
     terms, positions = np.empty(room, np.int32), np.empty(room, np.int32)
     term_ends = np.empty(len(piece_ends), np.int64)
     count = first = position = 0
     for text, last in enumerate(piece_ends):
         position = position + gap if text and owners[text] == owners[text - 1] else 0
         for i in range(first, last):
-            for at in range(token_starts[pieces[i]], token_starts[pieces[i] + 1]):
-                terms[count], positions[count] = tokens[at], position
-                count += tokens[at] >= 0
+            piece = unsigned(pieces[unsigned(i)])
+            for at in range(token_spans[piece, 0], token_spans[piece, 1]):
+                term = tokens[unsigned(at)]
+                terms[unsigned(count)], positions[unsigned(count)] = term, position
+                count += term >= 0
                 position += 1
         term_ends[text], first = count, last
     return terms[:count], positions[:count], term_ends
