@@ -112,7 +112,8 @@ class Vocabulary:
 
 def _too_long(term: str) -> LimitError:
     return LimitError(
-        f"the term that starts {term[:40]!r} is past the limit of {MAX_TERM_CHARACTERS:,} characters"
+        f"the term that starts {term[:40]!r} is past the limit of "
+        f"{MAX_TERM_CHARACTERS:,} characters"
     )
 
 
