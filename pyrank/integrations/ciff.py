@@ -126,7 +126,7 @@ def _add_documents(ciff: CiffFile, writer: IndexWriter) -> None:
         buffer, first = builder.buffer, builder.reserve(ciff.ids(docs))
         buffered = first + len(ends)
         distinct, which = np.unique(terms, return_inverse=True)
-        numbers = buffer.vocabulary.number(map(ciff.terms.__getitem__, distinct.tolist()))
+        numbers = buffer.vocabulary.number([ciff.terms[term] for term in distinct.tolist()])
         owners = np.arange(first, buffered) << FIELD_BITS | buffer.fields["text"]
         buffer.add_runs(owners, ends, ciff.lengths[docs], numbers[which], -counts)
         writer.documents_added += len(ends)
