@@ -3,7 +3,6 @@
 import operator
 from collections.abc import Iterator
 
-import msgpack
 import numpy as np
 import zstandard
 
@@ -74,15 +73,11 @@ def _is_sorted_text(table: StringTable) -> bool:
     return True
 
 
-def _unpack(packed: bytes) -> object:
-    return msgpack.unpackb(packed, ext_hook=stored._restore, strict_map_key=False)
-
-
 def _can_be_unpacked(segment: Segment) -> bool:
     docs = stored.in_stored_order(segment.file, np.arange(segment.doc_count))
     try:
         return all(
-            isinstance(_unpack(packed), dict)
+            isinstance(stored.unpack(packed), dict)
             for start in range(0, len(docs), _ITEMS_AT_ONCE)
             for packed in stored.read_packed(segment.file, docs[start : start + _ITEMS_AT_ONCE])
         )
