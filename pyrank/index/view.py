@@ -61,11 +61,12 @@ class FieldView:
         key = "postings", self.fields, term, positions, by_field
         postings = self._cache.get(key)
         if not isinstance(postings, Postings):
-            postings = self._read(term, positions, by_field)
+            postings = self.read(term, positions, by_field)
             self._cache.keep(key, postings, postings.nbytes)
         return postings
 
-    def _read(self, term: str, positions: bool, by_field: bool) -> Postings:
+    def read(self, term: str, positions: bool = False, by_field: bool = False) -> Postings:
+        """As `postings`, for a caller that keeps what it needs itself."""
         parts = [
             segment.postings(term, self.fields, positions=positions, by_field=by_field)
             for segment in self.segments
@@ -85,7 +86,7 @@ class FieldView:
             if len(self.segments) == 1:
                 docs, counts = self.segments[0].decode(term, self.fields, by_field)
             else:
-                postings = self._read(term, False, by_field)
+                postings = self.read(term, False, by_field)
                 docs, counts = postings.docs, postings.counts
             coded = self.encode(docs, counts, by_field, by_document)
             self._cache.keep(key, coded, coded.nbytes)

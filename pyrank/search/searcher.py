@@ -102,7 +102,10 @@ class IndexSearcher:
     def words_query(self, text: str | Sequence[str], field: str | None = None) -> WordsQuery:
         """Analyze text, or take a list as ready-made terms, and join the terms by OR."""
         if isinstance(text, str):
-            return WordsQuery(self.analyze(_check_length(text)), field)
+            try:
+                return WordsQuery(self.analyze(_check_length(text)), field)
+            except UnicodeEncodeError:
+                raise InputError(f"the query {text[:80]!r} is not valid Unicode") from None
         if not isinstance(text, list | tuple | np.ndarray) or not all(
             isinstance(term, str) for term in text
         ):

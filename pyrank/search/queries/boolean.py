@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from typing_extensions import override
 
-from pyrank.errors import InputError
 from pyrank.index import IndexReader, Segment
 from pyrank.search.baseline import combine_baselines
 from pyrank.search.explanation import Explanation
 from pyrank.search.plan import Plan
 from pyrank.search.queries.boolean_scorer import BaselineScorer, BooleanScorer
+from pyrank.search.queries.checks import check_count
 from pyrank.search.query import Query, as_queries
 from pyrank.search.scorer import Matches, Scorer
 from pyrank.search.weight import Weight
@@ -42,9 +41,7 @@ class BooleanQuery(Query):
     def __post_init__(self) -> None:
         for role in ("must", "should", "must_not", "filter"):
             object.__setattr__(self, role, as_queries(getattr(self, role)))
-        minimum = self.minimum_should_match
-        if not isinstance(minimum, int | Integral) or minimum < 0:
-            raise InputError(f"minimum_should_match must be 0, 1, 2 or more, not {minimum!r}")
+        check_count("minimum_should_match", self.minimum_should_match)
 
     @override
     def create_weight(self, searcher: "IndexSearcher", boost: float) -> Weight:

@@ -6,6 +6,7 @@ from typing_extensions import override
 
 from pyrank.index import NO_MORE_DOCS
 from pyrank.search.baseline import Baseline
+from pyrank.search.queries.wrapping import WrappingScorer
 from pyrank.search.scorer import Scorer
 
 
@@ -87,30 +88,16 @@ def _move(scorer: Scorer, target: int) -> int:
     return scorer.next_doc() if scorer.doc == target - 1 else scorer.advance(target)
 
 
-class BaselineScorer(Scorer):
+class BaselineScorer(WrappingScorer):
     """Adds a baseline to another scorer's scores, or with sign -1 takes it away.
 
     Under query likelihood a hit scores every clause's baseline, plus what each match gains on it.
     """
 
     def __init__(self, inner: Scorer, baseline: Baseline, base: int, sign: int) -> None:
-        self.inner, self.baseline, self.base, self.sign = inner, baseline, base, sign
-
-    @override
-    def next_doc(self) -> int:
-        self.doc = self.inner.next_doc()
-        return self.doc
-
-    @override
-    def advance(self, target: int) -> int:
-        self.doc = self.inner.advance(target)
-        return self.doc
+        super().__init__(inner)
+        self.baseline, self.base, self.sign = baseline, base, sign
 
     @override
     def score(self) -> float:
-        return float(self.inner.score()) + self.sign * float(self.baseline.at(self.base + self.doc))
-
-    @property
-    @override
-    def cost(self) -> int:
-        return self.inner.cost
+        return super().score() + self.sign * float(self.baseline.at(self.base + self.doc))

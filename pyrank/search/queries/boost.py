@@ -1,13 +1,11 @@
 """Make a query count for more, or for less."""
 
-import math
 from dataclasses import dataclass
-from numbers import Real
 from typing import TYPE_CHECKING
 
 from typing_extensions import override
 
-from pyrank.errors import InputError
+from pyrank.search.queries.checks import check_finite
 from pyrank.search.query import Query, as_queries
 from pyrank.search.weight import Weight
 
@@ -24,8 +22,7 @@ class BoostQuery(Query):
 
     def __post_init__(self) -> None:
         as_queries([self.query])
-        if not isinstance(self.boost, Real) or not math.isfinite(self.boost):
-            raise InputError(f"a boost must be a finite number, not {self.boost!r}")
+        check_finite("a boost", self.boost)
 
     @override
     def create_weight(self, searcher: "IndexSearcher", boost: float) -> Weight:

@@ -91,7 +91,7 @@ class _Word:
     __slots__ = "addresses", "arrays", "size", "statistics"
 
     def __init__(self, formula: Formula, term: str) -> None:
-        postings = formula.view.postings(term, positions=True)
+        postings = formula.view.read(term, positions=True)
         docs, doc_count = np.ascontiguousarray(postings.docs, np.int32), formula.reader.max_doc
         is_common = len(docs) * _ONE_IN_COMMON > doc_count
         self.arrays = (
@@ -107,7 +107,7 @@ class _Word:
 
 def _statistics(formula: Formula, term: str, postings: Postings) -> TermStatistics:
     """As `formula.statistics`, which would decode the term's postings a second time."""
-    if type(formula).statistics is not Formula.statistics:
+    if formula.source is not formula.view:
         return formula.statistics(term)
     total_freq = int(postings.counts.sum())
     return TermStatistics(

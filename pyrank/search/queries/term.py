@@ -8,7 +8,6 @@ import numpy as np
 from typing_extensions import override
 
 from pyrank.arrays import Floats, Ints
-from pyrank.errors import InputError
 from pyrank.index import DocCursor, IndexReader, Segment
 from pyrank.index.view import CodedPostings
 from pyrank.kernels.tables import DOC_COUNT, EXAMPLE_DOC, LENGTH, TF
@@ -16,6 +15,7 @@ from pyrank.search.baseline import combine_baselines
 from pyrank.search.explanation import Explanation
 from pyrank.search.formula import Formula
 from pyrank.search.plan import Clause, Plan, ScoredList, first_unfit
+from pyrank.search.queries.checks import check_string
 from pyrank.search.query import Query
 from pyrank.search.scorer import Matches, Scorer
 from pyrank.search.weight import Weight
@@ -33,8 +33,7 @@ class TermQuery(Query):
     field: str | None = None
 
     def __post_init__(self) -> None:
-        if not isinstance(self.term, str):
-            raise InputError(f"a term must be a string, not {self.term!r}")
+        check_string("a term", self.term)
 
     @override
     def create_weight(self, searcher: "IndexSearcher", boost: float) -> Weight:

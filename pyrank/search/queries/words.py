@@ -1,15 +1,13 @@
 """Bags of terms joined by OR: what a plain string becomes, and its weighted form."""
 
-import math
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from typing_extensions import override
 
-from pyrank.errors import InputError
 from pyrank.search.queries.boolean import BooleanWeight
+from pyrank.search.queries.checks import check_finite, check_string
 from pyrank.search.queries.term import term_weight
 from pyrank.search.query import Query, check_clause_count
 from pyrank.search.weight import Weight
@@ -31,18 +29,25 @@ class WordsQuery(Query):
     @override
     def create_weight(self, searcher: "IndexSearcher", boost: float) -> Weight:
         formula = searcher.formula(self.field)
-        distinct = dict.fromkeys(self.terms)
-        check_clause_count(len(distinct))
+        counts: dict[str, float] = dict.fromkeys(self.terms, 1)
+        if len(counts) < len(self.terms):
+            counts = dict.fromkeys(counts, 0)
+            for term in self.terms:
+                counts[term] += 1
+        check_clause_count(len(counts))
         known = formula.weights.get
-        weights = [known(term) or term_weight(formula, term) for term in distinct]
-        if len(distinct) < len(self.terms) or boost != 1 or formula.weighs_query:
-            counts = Counter(self.terms)
+        weights = [known(term) or term_weight(formula, term) for term in counts]
+        if formula.weighs_query:
             weights = [weight for weight in weights if weight.terms]
-            factors: Sequence[float] = [counts[weight.label] for weight in weights]
-            if formula.weighs_query and weights:
-                factors = formula.query_weights(factors, [weight.terms[0] for weight in weights])
-            weights = [w.times(boost * factor) for w, factor in zip(weights, factors, strict=True)]
-        return BooleanWeight((), weights)
+            tf, terms = [counts[w.label] for w in weights], [w.terms[0] for w in weights]
+            factors = formula.query_weights(tf, terms) if weights else []
+        elif len(counts) < len(self.terms) or boost != 1:
+            factors = list(counts.values())
+        else:
+            return BooleanWeight((), weights)
+        return BooleanWeight(
+            (), [w.times(boost * f) for w, f in zip(weights, factors, strict=True)]
+        )
 
     @override
     def children(self) -> Sequence[Query]:
@@ -66,10 +71,8 @@ class WeightedTermsQuery(Query):
         weights = dict(items)
         check_clause_count(len(weights))
         for term, weight in weights.items():
-            if not isinstance(term, str) or isinstance(weight, str) or not math.isfinite(weight):
-                raise InputError(
-                    f"a term needs a finite number as its weight: {term!r}: {weight!r}"
-                )
+            check_string("a term", term)
+            check_finite(f"the weight of {term!r}", weight)
         vars(self).update(items=tuple((t, float(w)) for t, w in weights.items()), field=field)
 
     @property
