@@ -50,13 +50,25 @@ def search_topics(
     model: str | Similarity = "bm25",
     k: int = 1000,
     *,
+    threads: int | None = None,
     executor: Executor | None = None,
 ) -> Iterator[tuple[str, Sequence[str], NDArray[np.float32]]]:
-    """Yield `(topic, ids, scores)` in the topics' order, as `write_run` takes them."""
-    similarity = load_model(model)
-    jobs = (Job(index, similarity, batch, k) for batch in _batches(topics, 1, executor))
-    for results in _run(_scored_hits, jobs, executor):
-        yield from results
+    """Yield `(topic, ids, scores)` in the topics' order, as `write_run` takes them.
+
+    `threads` limits the threads that search here, when there is no executor.
+    """
+    similarity, batches = load_model(model), _batches(topics, 1, executor)
+    if executor is not None:
+        jobs = (Job(index, similarity, batch, k) for batch in batches)
+        for results in _run(_scored_hits, jobs, executor):
+            yield from results
+        return
+    # One searcher, so that all the batches share a snapshot and its scored terms.
+    searcher = IndexSearcher(index, similarity)
+    for batch in batches:
+        found = searcher.search_many(list(batch.values()), k, threads)
+        for topic, hits in zip(batch, found, strict=True):
+            yield topic, hits.ids, hits.scores
 
 
 def rank_with_each(

@@ -14,7 +14,7 @@ from pyrank.experiments.rows import Bench, distinct, is_path, tell
 from pyrank.experiments.runs import RunSource, labelled_runs, run_row
 from pyrank.experiments.significance import checked_test
 from pyrank.formats import Collection, load_collection
-from pyrank.formats.loading import _as_judgments
+from pyrank.formats.loading import as_judgments
 
 
 def evaluate(
@@ -60,5 +60,5 @@ def _judgments_of(qrels: Any, split: str, encoding: str) -> Collection:
     if is_path(qrels) and (qrels == "sample" or Path(qrels).is_dir()):
         return load_collection(qrels, split=split, encoding=encoding)
     notes: list[str] = []
-    judgments = _as_judgments(qrels, encoding, notes)
+    judgments = as_judgments(qrels, encoding, notes)
     return Collection(Path(qrels).name if is_path(qrels) else "qrels", (), {}, judgments, notes)

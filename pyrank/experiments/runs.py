@@ -14,7 +14,7 @@ from pyrank.experiments.rows import Bench, Row, is_path, labelled, tell
 from pyrank.formats import is_table, read_run
 from pyrank.formats.files import File, checksum_of
 from pyrank.formats.ids import as_id
-from pyrank.formats.lineup import _are_positions, _respelling_note, _respellings, _some
+from pyrank.formats.lineup import are_positions, respelling_note, respellings, some_of
 from pyrank.formats.tables import table_rows
 from pyrank.formats.triples import named_columns
 
@@ -113,13 +113,13 @@ def _checked(label: str, run: Any) -> Run:
 
 def _line_up_topics(run: Run, judgments: Judgments, notes: list[str]) -> Run:
     """The run's judged topics, under the ids that the judgments give them."""
-    respelt = _respellings(judgments, run.keys())
+    respelt = respellings(judgments, run.keys())
     names = {topic: respelt.get(topic, topic) for topic in judgments}
     kept = {topic: run[name] for topic, name in names.items() if name in run}
     if not kept:
         raise InputError(
-            f"the run and the judgments share no topic: the run has {_some(run) or 'none'} "
-            f"and the judgments are for {_some(judgments)}"
+            f"the run and the judgments share no topic: the run has {some_of(run) or 'none'} "
+            f"and the judgments are for {some_of(judgments)}"
         )
     missing = [topic for topic in judgments if not kept.get(topic)]
     unjudged = sorted(run.keys() - set(names.values()))
@@ -128,40 +128,40 @@ def _line_up_topics(run: Run, judgments: Judgments, notes: list[str]) -> Run:
     if (
         as_many
         and len(unjudged) > max(2, len(run) / 10)
-        and _are_positions(judgments, len(judgments))
+        and are_positions(judgments, len(judgments))
     ):
         raise InputError(
             f"the judgments seem to number the topics by position, 1 to {len(judgments)}, and "
-            f"the run by label: it has {_some(unjudged)} but not {_some(missing)}. "
+            f"the run by label: it has {some_of(unjudged)} but not {some_of(missing)}. "
             "Give both files the same ids"
         )
     if respelt:
-        notes.append(_respelling_note("topic", respelt))
+        notes.append(respelling_note("topic", respelt))
     if missing:
         notes.append(
-            f"{len(missing):,} judged topic(s) have no hits and count 0: {_some(missing)}."
+            f"{len(missing):,} judged topic(s) have no hits and count 0: {some_of(missing)}."
         )
     if unjudged:
-        notes.append(f"Left out {len(unjudged):,} topic(s) with no judgments: {_some(unjudged)}.")
+        notes.append(f"Left out {len(unjudged):,} topic(s) with no judgments: {some_of(unjudged)}.")
     return kept
 
 
 def _line_up_documents(rankings: Rankings, bench: Bench, notes: list[str]) -> Rankings:
     retrieved = set().union(*rankings.values())
     judged = dict.fromkeys(id for grades in bench.judgments.values() for id in grades)
-    respelt = _respellings(judged, retrieved)
+    respelt = respellings(judged, retrieved)
     if bench.index is not None:  # An id that is in the index means that document, and no other.
         find = bench.index.reader().find
         respelt = {id: other for id, other in respelt.items() if find(other) is None}
     respelt = {id: other for id, other in respelt.items() if other not in judged}
     if respelt:
-        notes.append(_respelling_note("document", respelt))
+        notes.append(respelling_note("document", respelt))
         meant = {other: id for id, other in respelt.items()}
         return {topic: [meant.get(id, id) for id in ids] for topic, ids in rankings.items()}
     if retrieved and retrieved.isdisjoint(judged):
         cause = (
-            f"none of the run's documents is judged: it has {_some(sorted(retrieved))} "
-            f"and the judgments name {_some(judged)}"
+            f"none of the run's documents is judged: it has {some_of(sorted(retrieved))} "
+            f"and the judgments name {some_of(judged)}"
         )
         # Among few documents that can be bad luck, and 0 is then the right figure.
         if min(len(retrieved), len(judged)) >= _BEYOND_BAD_LUCK:

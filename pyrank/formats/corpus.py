@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
@@ -11,7 +11,6 @@ from typing import Any
 from pyrank.errors import InputError
 from pyrank.formats.detect import file_reader, folder_readers
 from pyrank.formats.files import checksum_of, excerpt
-from pyrank.formats.ids import ID_KEYS
 from pyrank.formats.reader import Document, PlainText, Reader
 from pyrank.formats.tables import Table, is_table
 
@@ -26,7 +25,6 @@ class Corpus:
     def __init__(self, source: Any, *, encoding: str = "utf-8") -> None:
         self.notes: list[str] = []
         self._readers: list[Reader] = []
-        self._earlier: Sequence[Reader | int] | None = None
         if is_table(source):
             self._readers.append(Table(source))
             return
@@ -37,8 +35,8 @@ class Corpus:
                 self._readers.append(file_reader(path, encoding, self.notes))
 
     def __iter__(self) -> Iterator[Document]:
-        documents = _documents(self._readers)
-        return documents if self._earlier is None else _numbered(documents, self._earlier)
+        records = chain.from_iterable(reader.records() for reader in self._readers)
+        return map(itemgetter(1), records)
 
     @property
     def default_fields(self) -> tuple[str, ...] | None:
@@ -54,10 +52,7 @@ class Corpus:
         return f"document {position}"
 
     def parts(self, count: int) -> list["Corpus"]:
-        """At most `count` consecutive pieces of about equal size, to be read by other processes.
-
-        A piece fills in the id of a document that has none: its position in the whole corpus.
-        """
+        """At most `count` consecutive pieces of about equal size, to be read by other processes."""
         if count < 1:
             raise InputError(f"a corpus cannot be cut into {count} parts")
         share = max(1, -(-sum(reader.size for reader in self._readers) // count))
@@ -71,11 +66,9 @@ class Corpus:
         if len(groups) < 2:
             return [self]
         parts = []
-        earlier = list(self._earlier or ())
         for readers in groups.values():
             part = copy.copy(self)
-            part._readers, part._earlier = readers, earlier
-            earlier = [*earlier, *(_counted(reader) for reader in readers)]
+            part._readers = readers
             parts.append(part)
         return parts
 
@@ -92,28 +85,6 @@ def _paths(source: Any) -> list[Path]:
         raise InputError(f"expected a path, a list of paths or a table, not {excerpt(source)}")
     # Workers may run in another directory.
     return [Path(os.path.abspath(os.path.expanduser(path))) for path in paths]
-
-
-def _documents(readers: Iterable[Reader]) -> Iterator[Document]:
-    return map(itemgetter(1), chain.from_iterable(reader.records() for reader in readers))
-
-
-def _counted(reader: Reader) -> Reader | int:
-    """A later part needs only the length of a table, and should not carry its rows."""
-    return reader.size if isinstance(reader, Table) else reader
-
-
-def _numbered(documents: Iterator[Document], earlier: Sequence[Reader | int]) -> Iterator[Document]:
-    first_position = None
-    for position, document in enumerate(documents):
-        if document.keys().isdisjoint(ID_KEYS):
-            if first_position is None:
-                first_position = sum(
-                    part if isinstance(part, int) else sum(1 for _ in part.records())
-                    for part in earlier
-                )
-            document["id"] = str(first_position + position)
-        yield document
 
 
 def _content(reader: Reader) -> Iterator[bytes]:

@@ -19,23 +19,23 @@ def line_up_topics(
     if not topics.labelled:
         raise InputError("the topics have no ids, so they cannot be joined to the judgments")
     texts = _numbered_as_judged(topics, judgments, notes)
-    respelt = _respellings(judgments, texts)
+    respelt = respellings(judgments, texts)
     matched = {respelt.get(id, id) for id in judgments} & texts.keys()
     if not matched:
         raise InputError(
-            f"the topics and the judgments share no topic: the topics are {_some(texts)} "
-            f"and the judgments are for {_some(judgments)}"
+            f"the topics and the judgments share no topic: the topics are {some_of(texts)} "
+            f"and the judgments are for {some_of(judgments)}"
         )
     if absent := _absent(judgments, texts, respelt):
-        notes.append(f"Left out {len(absent):,} judged topic(s) with no text: {_some(absent)}.")
+        notes.append(f"Left out {len(absent):,} judged topic(s) with no text: {some_of(absent)}.")
     if respelt:
-        notes.append(_respelling_note("topic", respelt))
+        notes.append(respelling_note("topic", respelt))
         judgments = _renamed(judgments, respelt, {})
     if len(matched) < len(texts):
         notes.append(f"Using only the judged topics: {len(matched):,} of {len(texts):,}.")
     texts = {id: text for id, text in texts.items() if id in matched}
     if empty := [id for id, text in texts.items() if not text]:
-        notes.append(f"{len(empty):,} topic(s) are empty and will score 0: {_some(empty)}.")
+        notes.append(f"{len(empty):,} topic(s) are empty and will score 0: {some_of(empty)}.")
     if not any(grade > 0 for id in texts for grade in judgments[id].values()):
         raise InputError("the judgments call no document relevant: no grade is above 0")
     return texts, {id: judgments[id] for id in texts}
@@ -44,24 +44,24 @@ def line_up_topics(
 def _numbered_as_judged(topics: Topics, judgments: Judgments, notes: list[str]) -> dict[str, str]:
     """Old collections judge their topics by position, whatever labels the topics carry."""
     texts = topics.texts
-    absent = _absent(judgments, texts, _respellings(judgments, texts))
-    if not absent or _are_positions(texts, len(texts)):
+    absent = _absent(judgments, texts, respellings(judgments, texts))
+    if not absent or are_positions(texts, len(texts)):
         return texts
-    if cranfield.has_its_labels(texts) and _are_positions(judgments, cranfield.TOPIC_COUNT):
+    if cranfield.has_its_labels(texts) and are_positions(judgments, cranfield.TOPIC_COUNT):
         return cranfield.renumber_topics(texts, notes)
-    if not _are_positions(judgments, max(len(texts), len(judgments))):
+    if not are_positions(judgments, max(len(texts), len(judgments))):
         return texts
     one_each = len(judgments) == len(texts)
     if topics.smart and one_each:
         notes.append(
             f"Numbered the topics by position, 1 to {len(texts)}, as the judgments do; "
-            f"their own labels are {_some(texts)}."
+            f"their own labels are {some_of(texts)}."
         )
         return dict(zip(sorted(judgments, key=int), texts.values(), strict=True))
     if len(absent) < len(judgments) and (topics.smart or one_each):
         raise InputError(
-            f"the topics are labelled {_some(texts)}, but the judgments seem to number them by "
-            f"position: no topic is labelled {_some(absent)}. Give both files the same ids"
+            f"the topics are labelled {some_of(texts)}, but the judgments seem to number them by "
+            f"position: no topic is labelled {some_of(absent)}. Give both files the same ids"
         )
     return texts
 
@@ -70,16 +70,16 @@ def line_up(collection: Collection, doc_ids: abc.Collection[str]) -> Collection:
     """Check the judgments against the ids that were indexed, and match their spelling."""
     judged = dict.fromkeys(id for grades in collection.judgments.values() for id in grades)
     present = {id for id in doc_ids if id in judged}
-    respelt = _respellings(judged, doc_ids) if len(present) < len(judged) else {}
+    respelt = respellings(judged, doc_ids) if len(present) < len(judged) else {}
     missing = _absent(judged, present, respelt)
     if len(missing) == len(judged):
         raise InputError(
             f"{collection.name}: none of the judged documents is in the corpus. The judgments "
-            f"name {_some(judged)}, and the corpus has {_some(doc_ids) or 'no documents'}"
+            f"name {some_of(judged)}, and the corpus has {some_of(doc_ids) or 'no documents'}"
         )
     notes, judgments = list(collection.notes), collection.judgments
     if respelt:
-        notes.append(_respelling_note("document", respelt))
+        notes.append(respelling_note("document", respelt))
         judgments = _renamed(judgments, {}, respelt)
     if missing:
         if _counts_from_one(missing, doc_ids):
@@ -90,12 +90,12 @@ def line_up(collection: Collection, doc_ids: abc.Collection[str]) -> Collection:
             )
         notes.append(
             f"{len(missing):,} of the {len(judged):,} judged documents are not in the corpus "
-            f"({_some(missing)}). As in trec_eval, the relevant ones count as not retrieved."
+            f"({some_of(missing)}). As in trec_eval, the relevant ones count as not retrieved."
         )
     return replace(collection, judgments=judgments, notes=notes)
 
 
-def _respellings(ids: abc.Collection[str], known: abc.Iterable[str]) -> dict[str, str]:
+def respellings(ids: abc.Collection[str], known: abc.Iterable[str]) -> dict[str, str]:
     """For each id that is not known, the one known id that is another spelling of it."""
     candidates: dict[str, list[str]] = {_loosely(id): [] for id in ids}
     for other in known:
@@ -108,7 +108,9 @@ def _respellings(ids: abc.Collection[str], known: abc.Iterable[str]) -> dict[str
         alike = candidates[_loosely(id)]
         if alike and id not in alike and (_loosely(id).isdecimal() or not numbers_only):
             if len(alike) > 1:
-                raise InputError(f"the judgments name {id!r}, which could be any of {_some(alike)}")
+                raise InputError(
+                    f"the judgments name {id!r}, which could be any of {some_of(alike)}"
+                )
             found[id] = alike[0]
     return found
 
@@ -133,7 +135,7 @@ def _absent(
     return [id for id in ids if id not in known and id not in respelt]
 
 
-def _are_positions(ids: abc.Collection[str], count: int) -> bool:
+def are_positions(ids: abc.Collection[str], count: int) -> bool:
     numbers = {unpadded(id) for id in ids}
     return len(numbers) == len(ids) and numbers <= {str(n) for n in range(1, count + 1)}
 
@@ -143,7 +145,7 @@ def _counts_from_one(missing: list[str], doc_ids: abc.Collection[str]) -> bool:
     return missing == [str(count)] and set(doc_ids) == {str(n) for n in range(count)}
 
 
-def _respelling_note(kind: str, respelt: dict[str, str]) -> str:
+def respelling_note(kind: str, respelt: dict[str, str]) -> str:
     written, meant = next(iter(respelt.items()))
     return (
         f"Matched {len(respelt):,} {kind} id(s) that differ only in zeros, case or extension, "
@@ -151,6 +153,6 @@ def _respelling_note(kind: str, respelt: dict[str, str]) -> str:
     )
 
 
-def _some(ids: abc.Iterable[str]) -> str:
+def some_of(ids: abc.Iterable[str]) -> str:
     first = [repr(id[:60]) for id in islice(ids, 5)]
     return ", ".join(first[:4]) + (" ..." if len(first) > 4 else "")

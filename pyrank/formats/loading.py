@@ -63,7 +63,7 @@ def load_collection(
     notes = list(documents.notes) if isinstance(documents, Corpus) else []
     texts, judgments = line_up_topics(
         _as_topics(topics, topic_field, encoding),
-        _as_judgments(qrels, encoding, notes),
+        as_judgments(qrels, encoding, notes),
         notes,
     )
     return Collection(name, documents, texts, judgments, notes)
@@ -108,7 +108,7 @@ def _as_topics(topics: Any, field: str, encoding: str) -> Topics:
     return collect_topics(entries, field, "the list")
 
 
-def _as_judgments(qrels: Any, encoding: str, notes: list[str]) -> Judgments:
+def as_judgments(qrels: Any, encoding: str, notes: list[str]) -> Judgments:
     if _is_path(qrels):
         return read_judgments(qrels, encoding=encoding, notes=notes)
     judgments: Judgments = {}

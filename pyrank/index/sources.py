@@ -32,15 +32,6 @@ def as_documents(source: Any) -> Iterable[Any]:
     return source
 
 
-def unnumbered_parts(corpus: Corpus, count: int) -> list[Corpus]:
-    """Cut a corpus into parts whose documents are as written, with no ids filled in."""
-    parts = corpus.parts(count)
-    for part in parts:
-        if corpus._earlier is None:
-            part._earlier = None
-    return parts
-
-
 def chunks_of(documents: Iterable[Any]) -> Iterator[tuple[list[Any], int]]:
     """Cut documents that only this process can read into lists, each with its offset."""
     chunk: list[Any] = []

@@ -20,7 +20,7 @@ from pyrank.formats import ID_KEYS, Corpus
 from pyrank.index.builder import DocumentError, SegmentBuilder
 from pyrank.index.commit import SegmentInfo, Settings
 from pyrank.index.directory import LOCK_FILE, Directory, FileDirectory, MemoryDirectory
-from pyrank.index.sources import FieldCensus, chunks_of, unnumbered_parts
+from pyrank.index.sources import FieldCensus, chunks_of
 
 # For an executor that does not say how many workers it has.
 _USUAL_WORKERS = 8
@@ -115,7 +115,7 @@ def build_parts(
 
     def parts() -> Iterator[tuple[Iterable[Any], int | None]]:
         if isinstance(source, Corpus):
-            pieces = enumerate(unnumbered_parts(source, workers))
+            pieces = enumerate(source.parts(workers))
             return ((part, None if number else 0) for number, part in pieces)
         return chunks_of(source)
 

@@ -182,3 +182,14 @@ def test_mistakes_are_found_before_indexing(grove, options, message):
 def test_one_run_cannot_answer_two_collections(grove):
     with pytest.raises(InputError, match="several collections"):
         compare([grove, grove], runs="one.res")
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_all_the_topics_of_a_run_see_one_snapshot(threads):
+    index = Index.build(["oak"])
+    rankings = search_topics(index, {str(n): "oak" for n in range(1100)}, threads=threads)
+    first = next(rankings)
+    with index.writer() as writer:
+        writer.add("another oak")
+    found = [(topic, ids) for topic, ids, _ in [first, *rankings]]
+    assert found == [(str(n), ["0"]) for n in range(1100)]

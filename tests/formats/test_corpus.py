@@ -330,7 +330,7 @@ def test_parts_together_are_the_corpus(save, tmp_path, kind, count):
     }[kind]()
     parts = pickle.loads(pickle.dumps(Corpus(source).parts(count)))
     documents = [document for part in parts for document in part]
-    assert [{**d, "id": id} for d, id in zip(documents, ids(documents), strict=True)] == rows
+    assert documents == (unnamed if kind in ("no ids", "arrow") else rows)
     assert len(parts) <= count
     assert len(parts) >= count - 2 or count == 500
 
