@@ -2,7 +2,7 @@
 
 import threading
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from itertools import pairwise
 from typing import Any
@@ -33,6 +33,8 @@ def new_packer() -> Any:
 
 def _simplify(value: Any) -> Any:
     if isinstance(value, date):
+        if value != value:  # pandas's missing time
+            return None
         kind = _DATETIME if isinstance(value, datetime) else _DATE
         return msgpack.ExtType(kind, value.isoformat().encode())
     if isinstance(value, int):
@@ -49,6 +51,15 @@ def _simplify(value: Any) -> Any:
 
 def _restore(kind: int, text: bytes) -> Any:
     return _READERS[kind](text.decode())
+
+
+def _as_dict(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
+    return {key if type(key) is str else _hashable(key): value for key, value in pairs}
+
+
+def _hashable(key: Any) -> Any:
+    """A tuple comes back as a list, which cannot be a key."""
+    return tuple(map(_hashable, key)) if isinstance(key, list) else key
 
 
 class StoredWriter:
@@ -94,7 +105,9 @@ def read_document(file: ArrayFile, doc: int) -> dict[str, Any]:
 
 
 def unpack(packed: bytes) -> dict[str, Any]:
-    document: dict[str, Any] = msgpack.unpackb(packed, ext_hook=_restore, strict_map_key=False)
+    document: dict[str, Any] = msgpack.unpackb(
+        packed, ext_hook=_restore, object_pairs_hook=_as_dict, strict_map_key=False
+    )
     return document
 
 
@@ -105,7 +118,8 @@ def in_stored_order(file: ArrayFile, docs: Ints) -> Ints:
 
 def read_packed(file: ArrayFile, docs: Ints) -> Iterator[bytes]:
     current, content = -1, b""
-    for block, start, end in file["stored_places"][docs].tolist():
+    places = file["stored_places"][docs]
+    for block, start, end in zip(*map(memoryview, places.T.copy()), strict=True):
         if block != current:
             current, content = block, _read_block(file, block)
         yield content[start:end]

@@ -18,7 +18,7 @@ def score_curve(searcher: IndexSearcher, term: str, tf: Floats, relative_length:
     formula = copy.copy(searcher.formula())
     model, collection = formula.model, formula.collection
     statistics = formula.statistics(term)
-    table = formula.postings(term).table[:, np.zeros(len(tf), np.intp)]
+    table = formula.postings(term).table[:, np.zeros(len(tf), np.intp)].astype(np.float64)
     table[TF], table[LENGTH] = tf, relative_length * collection.average_length
     if formula.by_field:
         field = max(collection.fields.values(), key=lambda each: each.total_terms)
