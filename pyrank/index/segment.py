@@ -39,7 +39,7 @@ class Segment:
         self.file = ArrayFile(directory, info.file)
         self.deleted_file = ArrayFile(directory, info.deleted_file) if info.deleted_file else None
         self.files = [self.file, self.deleted_file] if self.deleted_file else [self.file]
-        self._decoders: dict[tuple[tuple[str, ...], bool], tuple[Any, ...]] = {}
+        self._sources: dict[tuple[tuple[str, ...], bool], tuple[Ints, Any]] = {}
 
     def __repr__(self) -> str:
         return f"<Segment of {self.doc_count:,} documents, {self.info.deleted_count:,} deleted>"
@@ -97,28 +97,26 @@ class Segment:
     ) -> Postings:
         """Read a term's postings in one field, in several or in all."""
         fields = field_tuple(fields, self.fields)
-        postings = Postings(*self.decode(term, fields, by_field))
+        postings = Postings(*codec.read_postings(encode_key(term), self.source(fields, by_field)))
         if positions:
             postings.position_starts, postings.positions = self._positions(term, fields)
         return postings
 
-    def decode(self, term: str, fields: tuple[str, ...], by_field: bool) -> tuple[Ints, Ints]:
-        """Give the documents and counts of `postings`, for fields that are already sorted."""
-        decoder = self._decoders.get((fields, by_field)) or self._decoder(fields, by_field)
-        return codec.read_postings(encode_key(term), *decoder)
-
-    def _decoder(self, fields: tuple[str, ...], by_field: bool) -> tuple[Any, ...]:
-        """Give what `read_postings` needs besides the term."""
-        if (fields, by_field) not in self._decoders:
+    def source(self, fields: tuple[str, ...], by_field: bool) -> Ints:
+        """Give the cells that tell a kernel how to read some sorted fields of this segment."""
+        if (fields, by_field) not in self._sources:
             rows = np.full(len(self.fields), -1, np.int32)
             for number, name in enumerate(self.fields):
                 if name in fields:
                     rows[number] = fields.index(name) if by_field else 0
-            row_count = max(len(fields), 1) if by_field else 1
             streams = self.file["offsets"], self.file["controls"], self.file["gaps"]
-            layout = field_bits(len(self.fields)), rows, row_count, self.deleted
-            self._decoders[fields, by_field] = (*self.terms, *streams, *layout)
-        return self._decoders[fields, by_field]
+            arrays = *self.terms, *streams, rows, self.deleted
+            addresses = [array.ctypes.data if array.size else 0 for array in arrays]
+            row_count = max(len(fields), 1) if by_field else 1
+            cells = np.array([*addresses, self.terms.size, field_bits(len(self.fields)), row_count])
+            # The arrays are kept with their addresses, and the first thread to get here wins.
+            self._sources.setdefault((fields, by_field), (cells, arrays))
+        return self._sources[fields, by_field][0]
 
     def _positions(self, term: str, fields: tuple[str, ...]) -> tuple[Ints, Ints]:
         position_offsets = self.file["position_offsets"]
@@ -127,9 +125,8 @@ class Segment:
         number = self.terms.find(term)
         if number < 0:
             return np.zeros(1, np.int64), np.zeros(0, np.int64)
-        _, _, offsets, controls, gaps, bits, rows, _, deleted = self._decoder(fields, True)
-        streams = offsets, controls, gaps, position_offsets, self.file["positions"]
-        return codec.read_positions(number, *streams, bits, rows, deleted)
+        source = self.source(fields, by_field=True)
+        return codec.read_positions(number, source, position_offsets, self.file["positions"])
 
     def field_lengths(self, docs: Any = slice(None)) -> dict[str, Ints]:
         """Give the documents' lengths in each field: `ABSENT` for one that lacks the field."""

@@ -9,7 +9,8 @@ from pyrank.arrays import Floats, Ints
 from pyrank.cache import BoundedCache
 from pyrank.index.postings import Postings, join_postings
 from pyrank.index.segment import Segment
-from pyrank.kernels import tables
+from pyrank.index.strings import encode_key
+from pyrank.kernels import codec, tables
 from pyrank.statistics import CollectionStatistics, Histogram, ManyTermStatistics, TermStatistics
 
 _DOCS_AT_ONCE = 20_000
@@ -54,7 +55,6 @@ class FieldView:
     ) -> None:
         self.segments, self.fields, self.statistics = segments, fields, statistics
         self._cache = cache
-        self._classes: dict[tuple[bool, bool], Ints] = {}
         self._field_lengths: dict[str, Ints] = {}
 
     def postings(self, term: str, *, positions: bool = False, by_field: bool = False) -> Postings:
@@ -84,26 +84,33 @@ class FieldView:
         coded = self._cache.get(key)
         if not isinstance(coded, CodedPostings):
             if len(self.segments) == 1:
-                docs, counts = self.segments[0].decode(term, self.fields, by_field)
+                source = self.segments[0].source(self.fields, by_field)
+                classes = self._classes(by_field, by_document)
+                read = codec.read_coded(encode_key(term), source, classes, self.lengths)
+                coded = CodedPostings(*read)
             else:
-                postings = self.read(term, False, by_field)
-                docs, counts = postings.docs, postings.counts
-            coded = self.encode(docs, counts, by_field, by_document)
+                postings = self.read(term, by_field=by_field)
+                coded = self.encode(postings.docs, postings.counts, by_field, by_document)
             self._cache.keep(key, coded, coded.nbytes)
         return coded
 
     def encode(self, docs: Ints, counts: Ints, by_field: bool, by_document: bool) -> CodedPostings:
         """Group postings by tf and length, by both in each field, or each document by itself."""
-        classes = self._classes.get((by_field, by_document))
-        if classes is None:
-            classes = self._classes[by_field, by_document] = self._classify(by_field, by_document)
+        classes = self._classes(by_field, by_document)
         return CodedPostings(docs, *tables.tabulate(docs, counts, classes, self.lengths))
 
-    def _classify(self, by_field: bool, by_document: bool) -> Ints:
+    def _classes(self, by_field: bool, by_document: bool) -> Ints:
+        """Give each document a number that it shares with those that a formula cannot tell apart."""
         if by_document:
-            return np.arange(len(self.lengths), dtype=np.int32)
-        if not by_field:
-            return self.lengths
+            return self._doc_numbers
+        return self._classes_by_field if by_field else self.lengths
+
+    @cached_property
+    def _doc_numbers(self) -> Ints:
+        return np.arange(len(self.lengths), dtype=np.int32)
+
+    @cached_property
+    def _classes_by_field(self) -> Ints:
         return _distinct([self.field_lengths(name) for name in self.fields], len(self.lengths))[0]
 
     @cached_property

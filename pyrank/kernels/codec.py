@@ -8,8 +8,16 @@ or, if negative, its count.
 import numpy as np
 
 from pyrank.kernels.jit import Array, kernel, signed, step, unsigned
-from pyrank.kernels.machine import load_eight, longs_at, prefetch
+from pyrank.kernels.machine import (
+    bytes_at,
+    ints_at,
+    load_eight,
+    longs_at,
+    prefetch,
+    unsigned_ints_at,
+)
 from pyrank.kernels.strings import search
+from pyrank.kernels.tables import tabulate
 
 SLOT_BITS = 28
 # What follows the stream of gaps, so that a kernel can load eight bytes at a time.
@@ -18,6 +26,11 @@ PADDING = 8
 # The columns of a term's state while inverting. The first three are its place in each stream.
 CONTROL, GAP, POSITION, _TF, _LAST_SLOT, _LAST_POSITION = range(6)
 STATE_COLUMNS = 6
+
+# The cells of a source, which tells a reading kernel all about a segment in one argument. First
+# come the addresses of arrays, with 0 for one that is empty, and then three numbers.
+TERMS, TERM_STARTS, OFFSETS, CONTROLS, GAPS, ROWS, DELETED = range(7)
+TERM_COUNT, FIELD_BITS, ROW_COUNT = range(7, 10)
 
 
 @step
@@ -37,7 +50,7 @@ def _put_varint(stream: Array, at: int, number: int) -> int:
 
 
 @step
-def _take_varint(stream: Array, at: int) -> tuple[int, int]:
+def take_varint(stream: Array, at: int) -> tuple[int, int]:
     number = shift = 0
     while stream[at] >= 128:
         number |= (stream[at] & 127) << shift
@@ -59,12 +72,13 @@ def _put_record(controls: Array, gaps: Array, state: Array, gap: int, tf: int) -
 
 
 @step
-def _take_record(control: int, gaps: Array, at: int) -> tuple[int, int, int]:
+def take_record(control: int, gaps_address: int, at: int) -> tuple[int, int, int]:
+    """Give a record's gap and tf, and where the next record's bytes start."""
     extra_bytes, tf = control & 3, control >> 2 & 3
-    high_bits = load_eight(signed(gaps.ctypes.data) + at) & ((1 << 8 * extra_bytes) - 1)
+    high_bits = load_eight(gaps_address + at) & ((1 << 8 * extra_bytes) - 1)
     at += extra_bytes
     if tf == 0:
-        tf, at = _take_varint(gaps, at)
+        tf, at = take_varint(bytes_at(gaps_address), at)
     return high_bits << 4 | control >> 4, tf, at
 
 
@@ -122,12 +136,14 @@ def uninvert(
         slot, gap_at = 0, signed(offsets[term, GAP])
         position_at = signed(position_offsets[term]) if len(positions) else 0
         for record in range(offsets[term, CONTROL], offsets[term + 1, CONTROL]):
-            gap, tf, gap_at = _take_record(signed(controls[record]), gaps, gap_at)
+            gap, tf, gap_at = take_record(
+                signed(controls[record]), signed(gaps.ctypes.data), gap_at
+            )
             slot += gap
             position, distance = -1, 0
             for _ in range(tf):
                 if len(positions):
-                    distance, position_at = _take_varint(positions, position_at)
+                    distance, position_at = take_varint(positions, position_at)
                 position += distance
                 if len(terms):
                     terms[cursors[slot]] = term
@@ -137,67 +153,68 @@ def uninvert(
                     break
 
 
-@kernel
-def read_postings(
-    key: bytes,
-    words: Array,
-    word_starts: Array,
-    offsets: Array,
-    controls: Array,
-    gaps: Array,
-    field_bits: int,
-    rows: Array,
-    row_count: int,
-    deleted: Array,
-) -> tuple[Array, Array]:
-    """Give a term's live documents, and its counts with field f added into row `rows[f]`."""
-    term = search(words, word_starts, key, signed(0), len(word_starts) - 1)
-    first = last = gap_at = 0
-    if term >= 0:
-        first, last = signed(offsets[term, CONTROL]), signed(offsets[term + 1, CONTROL])
-        gap_at = signed(offsets[term, GAP])
-    docs = np.empty(last - first, np.int32)
-    counts = np.zeros((last - first, row_count), np.int32)
-    slot, place, previous = 0, -1, -1
-    for control in controls[first:last]:
-        gap, tf, gap_at = _take_record(signed(control), gaps, gap_at)
+@step
+def _read_records(source: Array, term: int, docs: Array, counts: Array) -> int:
+    offsets, controls = unsigned_ints_at(source[OFFSETS]), bytes_at(source[CONTROLS])
+    gaps, rows, deleted = source[GAPS], ints_at(source[ROWS]), source[DELETED]
+    field_bits, row_count = source[FIELD_BITS], source[ROW_COUNT]
+    slot, place, previous, gap_at = 0, -1, -1, signed(offsets[2 * term + GAP])
+    for record in range(offsets[2 * term + CONTROL], offsets[2 * term + 2 + CONTROL]):
+        gap, tf, gap_at = take_record(signed(controls[record]), gaps, gap_at)
         slot += gap
-        doc, row = slot >> field_bits, rows[unsigned(slot & ((1 << field_bits) - 1))]
-        if row < 0 or (len(deleted) and deleted[doc]):
+        doc, row = slot >> field_bits, rows[slot & ((1 << field_bits) - 1)]
+        if row < 0 or (deleted and bytes_at(deleted)[doc]):
             continue
         place += doc != previous
         docs[unsigned(place)] = previous = doc
-        counts[unsigned(place), unsigned(row)] += tf
-    return docs[: place + 1], counts[: place + 1]
+        counts[unsigned(place * row_count + row)] += tf
+    return place + 1
+
+
+@kernel
+def read_postings(key: bytes, source: Array) -> tuple[Array, Array]:
+    """Give a term's live documents, and its counts with field f added into column `rows[f]`."""
+    words, word_starts = bytes_at(source[TERMS]), unsigned_ints_at(source[TERM_STARTS])
+    term = search(words, word_starts, key, signed(0), source[TERM_COUNT])
+    offsets = unsigned_ints_at(source[OFFSETS])
+    size = signed(offsets[2 * term + 2]) - signed(offsets[2 * term]) if term >= 0 else 0
+    docs, counts = np.empty(size, np.int32), np.zeros((size, source[ROW_COUNT]), np.int32)
+    if size:
+        size = _read_records(source, term, docs, ints_at(signed(counts.ctypes.data)))
+    return docs[:size], counts[:size]
+
+
+@kernel
+def read_coded(
+    key: bytes, source: Array, classes: Array, lengths: Array
+) -> tuple[Array, Array, Array, int]:
+    """`read_postings`, then `tabulate`. Most terms are so rare that a call costs more than they."""
+    docs, counts = read_postings(key, source)
+    return (docs, *tabulate(docs, counts, classes, lengths))
 
 
 @kernel
 def read_positions(
-    term: int,
-    offsets: Array,
-    controls: Array,
-    gaps: Array,
-    position_offsets: Array,
-    positions: Array,
-    field_bits: int,
-    rows: Array,
-    deleted: Array,
+    term: int, source: Array, position_offsets: Array, positions: Array
 ) -> tuple[Array, Array]:
     """Give where each live document's positions start, and the positions, with the field's row
     in their upper half."""
-    first, last = signed(offsets[term, CONTROL]), signed(offsets[term + 1, CONTROL])
-    gap_at, position_at = signed(offsets[term, GAP]), signed(position_offsets[term])
+    offsets, controls = unsigned_ints_at(source[OFFSETS]), bytes_at(source[CONTROLS])
+    gaps, rows, deleted = source[GAPS], ints_at(source[ROWS]), source[DELETED]
+    field_bits = source[FIELD_BITS]
+    first, last = signed(offsets[2 * term + CONTROL]), signed(offsets[2 * term + 2 + CONTROL])
+    gap_at, position_at = signed(offsets[2 * term + GAP]), signed(position_offsets[term])
     starts = np.zeros(last - first + 1, np.int64)
     found = np.empty(signed(position_offsets[term + 1]) - position_at, np.int64)
     slot, docs, count, previous = 0, 0, 0, -1
-    for control in controls[first:last]:
-        gap, tf, gap_at = _take_record(signed(control), gaps, gap_at)
+    for record in range(first, last):
+        gap, tf, gap_at = take_record(signed(controls[record]), gaps, gap_at)
         slot += gap
         doc, row = slot >> field_bits, rows[slot & ((1 << field_bits) - 1)]
-        wanted = row >= 0 and not (len(deleted) and deleted[doc])
+        wanted = row >= 0 and not (deleted and bytes_at(deleted)[doc])
         position = (signed(row) << 32) - 1
         for _ in range(tf):
-            distance, position_at = _take_varint(positions, position_at)
+            distance, position_at = take_varint(positions, position_at)
             if not distance:
                 break
             position += distance

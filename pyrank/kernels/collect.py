@@ -3,7 +3,15 @@
 import numpy as np
 
 from pyrank.kernels.jit import Array, kernel, signed, step, unsigned
-from pyrank.kernels.lists import HIGHEST, KTH, KTH_CELLS, LARGEST_SCORE, LOWEST, WINDOW
+from pyrank.kernels.lists import (
+    HIGHEST,
+    KTH,
+    KTH_CELLS,
+    LARGEST_SCORE,
+    LOWEST,
+    WINDOW,
+    window_count,
+)
 from pyrank.kernels.machine import bits_float, float_bits, floats_at, trailing_zeros
 from pyrank.kernels.plans import (
     FILTERS,
@@ -114,15 +122,16 @@ def _grown(items: Array, used: int) -> Array:
 
 
 @kernel
-def best_keys(plans: Array, plan_count: int, k: int, windows: int) -> tuple[Array, Array, int]:
+def best_keys(cells: bytes, plan_count: int, k: int, max_doc: int) -> tuple[Array, Array, int]:
     """Run plans that lie end to end. For each, collect its k best hits and all that tie with them.
 
     Gives the hits' keys, unsorted and with a few extra, where each plan's keys end, and the count
     of postings read.
     """
+    plans, windows = np.frombuffer(cells, np.int64), window_count(max_doc)
     work, needs = new_scratch(), np.empty(len(plans) // 2)
     bounds, buckets = np.empty(windows), np.empty(_BUCKETS + 1, np.int32)
-    keys, ends = np.empty(2 * WINDOW, np.int64), np.empty(plan_count, np.int64)
+    keys, ends = np.empty(4096, np.int64), np.empty(plan_count, np.int64)
     used = all_read = 0
     for number in range(plan_count):
         plan, first = plans, used
@@ -146,11 +155,11 @@ def best_keys(plans: Array, plan_count: int, k: int, windows: int) -> tuple[Arra
             if used + count > len(keys):
                 keys = _grown(keys, used)
             for i in range(count):
-                own = signed(min(max((work.scores[i] - floor) / width, 0.0), _BUCKETS))
+                own = signed(min(max((work.sums[i] - floor) / width, 0.0), _BUCKETS))
                 buckets[unsigned(own)] += 1
                 above += own > bucket
-                keys[unsigned(used)] = _key(work.candidates[i], work.scores[i])
-                used += work.scores[i] >= threshold
+                keys[unsigned(used)] = _key(work.candidates[i], work.sums[i])
+                used += work.sums[i] >= threshold
             while above >= k:
                 bucket += 1
                 above -= buckets[bucket]
@@ -165,11 +174,12 @@ def best_keys(plans: Array, plan_count: int, k: int, windows: int) -> tuple[Arra
 
 
 @kernel
-def all_matches(plan: Array, windows: int) -> tuple[Array, Array]:
+def all_matches(cells: bytes, max_doc: int) -> tuple[Array, Array]:
     """Give every match of a plan, in ascending order, with its score."""
+    plan, windows = np.frombuffer(cells, np.int64), window_count(max_doc)
     work, needs, bounds = new_scratch(), np.empty(len(plan) // 2), np.empty(windows)
     _bound_windows(plan, bounds)
-    docs, scores = np.empty(WINDOW, np.int32), np.empty(WINDOW)
+    docs, scores = np.empty(4096, np.int32), np.empty(4096)
     present, by_doc = np.zeros(WINDOW // 64, np.int64), np.empty(WINDOW)
     used = 0
     for window in range(windows):
@@ -181,7 +191,7 @@ def all_matches(plan: Array, windows: int) -> tuple[Array, Array]:
         for i in range(count):
             offset = work.candidates[i] & (WINDOW - 1)
             present[offset >> 6] |= 1 << (offset & 63)
-            by_doc[offset] = work.scores[i]
+            by_doc[offset] = work.sums[i]
         for word, bits in enumerate(present):
             present[word] = 0
             while bits:

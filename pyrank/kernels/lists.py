@@ -9,8 +9,9 @@ import numpy as np
 
 from pyrank.kernels.jit import Array, kernel, signed, step, unsigned
 
-# Documents are searched a window at a time. A window's running scores fit the fastest cache.
-WINDOW_BITS = 13
+# Documents are searched a window at a time. A wider one has fewer overheads and looser bounds;
+# at this width a candidate's number in it still fits 16 bits.
+WINDOW_BITS = 15
 WINDOW = 1 << WINDOW_BITS
 
 # The cells of a summary. Cell KTH + j holds a score that at least 2**j documents reach. After
@@ -21,6 +22,11 @@ MAXIMA = KTH + KTH_CELLS
 
 LARGEST_SCORE = float(np.finfo(np.float32).max)
 _BUCKETS = 128
+
+
+@step
+def window_count(max_doc: int) -> int:
+    return (max_doc + WINDOW - 1) >> WINDOW_BITS
 
 
 @step
@@ -42,9 +48,10 @@ def _note_kth_scores(summary: Array, scores: Array, doc_counts: Array, buckets: 
 
 @kernel
 def summarise(
-    docs: Array, codes: Array, scores: Array, doc_counts: Array, windows: int
+    docs: Array, codes: Array, scores: Array, doc_counts: Array, max_doc: int
 ) -> tuple[Array, int]:
     """Give the summary and its address, which is 0 if a score does not fit a float32."""
+    windows = window_count(max_doc)
     summary = np.zeros(MAXIMA + 2 * windows + 1)
     cells = summary.view(np.int64)
     cells[DOCS], cells[CODES] = docs.ctypes.data, codes.ctypes.data

@@ -59,6 +59,8 @@ bits_float = _instruction(
 )
 
 # The array at an address. Indexing it skips NumPy's test for a negative index.
+bytes_at = _pointer(types.uint8, _BYTE)
+unsigned_ints_at = _pointer(types.uint32, _INT)
 ints_at = _pointer(types.int32, _INT)
 longs_at = _pointer(types.int64, _LONG)
 floats_at = _pointer(types.float64, ir.DoubleType())

@@ -1,6 +1,6 @@
 """Walk postings as the other kernels do, but trust nothing."""
 
-from pyrank.kernels.codec import CONTROL, GAP, _take_record, _take_varint
+from pyrank.kernels.codec import CONTROL, GAP, take_record, take_varint
 from pyrank.kernels.jit import Array, kernel, signed
 
 
@@ -25,7 +25,7 @@ def postings_are_sound(
         for number, control in enumerate(
             controls[offsets[term, CONTROL] : offsets[term + 1, CONTROL]]
         ):
-            gap, tf, gap_at = _take_record(signed(control), gaps, gap_at)
+            gap, tf, gap_at = take_record(signed(control), signed(gaps.ctypes.data), gap_at)
             slot += gap
             doc, field = slot >> field_bits, slot & ((1 << field_bits) - 1)
             if gap_at > gap_end or (number and not gap) or not 0 < tf <= most_tf:
@@ -36,7 +36,7 @@ def postings_are_sound(
             for _ in range(tf if len(position_offsets) else 0):
                 if position_at >= position_end:
                     return False
-                distance, position_at = _take_varint(positions, position_at)
+                distance, position_at = take_varint(positions, position_at)
                 if not 0 <= distance < (1 << 31) - position or (position and not distance):
                     return False
                 if not distance:

@@ -14,7 +14,7 @@ import numpy as np
 
 from pyrank.kernels.jit import Array, kernel, signed, step, unsigned
 from pyrank.kernels.lists import WINDOW
-from pyrank.kernels.machine import bits_double, floats_at, ints_at, longs_at
+from pyrank.kernels.machine import floats_at, ints_at
 from pyrank.kernels.plans import (
     CLASSES,
     FILTERS,
@@ -34,31 +34,42 @@ from pyrank.kernels.plans import (
 
 # The costs of dropping hopeless candidates and of a binary search, for each candidate, against
 # that of scanning one posting.
-_CULL_COST = 3
-_SEARCH_COST = 24
+_CULL_COST = 1.5
+_SEARCH_COST = 16
+
+# A loop may write one entry past those that it keeps.
+_ROOM = WINDOW + 1
 
 
 class Scratch(NamedTuple):
-    """Working space. The last three are indexed by a document's offset in the window."""
+    """Working space. Candidates and their sums are packed together, so that they stay in cache.
+
+    The last two are indexed by a document's offset in the window. `slots` holds a candidate's
+    place among the candidates plus one, and 0 for any other document.
+    """
 
     candidates: Array
-    places: Array
-    scores: Array
     sums: Array
-    is_candidate: Array
+    confirmed_sums: Array
+    places: Array
+    slots: Array
     clauses_matched: Array
 
 
 @kernel
 def new_scratch() -> Scratch:
-    ints = np.empty((3, WINDOW + 1), np.int32)
-    floats = np.empty((2, WINDOW + 1))
-    return Scratch(ints[0], ints[1], floats[0], floats[1], np.zeros(WINDOW, np.uint8), ints[2])
+    ints, floats = np.empty((3, _ROOM), np.int32), np.empty((2, _ROOM))
+    return Scratch(ints[0], floats[0], floats[1], ints[1], np.zeros(WINDOW, np.uint16), ints[2])
 
 
 @step
 def _offset(doc: int) -> int:
     return unsigned(doc & (WINDOW - 1))
+
+
+@step
+def _slot(doc: int, work: Scratch) -> int:
+    return unsigned(signed(work.slots[_offset(doc)]) - 1)
 
 
 @step
@@ -70,10 +81,16 @@ def _admit_first(
     count = 0
     for at in range(start, end):
         doc, score = docs[at], weight * scores[codes[at]]
-        work.sums[_offset(doc)], work.is_candidate[_offset(doc)] = score, score >= need
-        work.candidates[unsigned(count)] = doc
+        work.candidates[unsigned(count)], work.sums[unsigned(count)] = doc, score
         count += score >= need
+    _note_slots(count, work)
     return count
+
+
+@step
+def _note_slots(count: int, work: Scratch) -> None:
+    for i in range(count):
+        work.slots[_offset(work.candidates[i])] = i + 1
 
 
 @step
@@ -82,27 +99,36 @@ def _admit_more(
 ) -> int:
     """Make candidates of a further clause's postings too, and add its scores to their sums."""
     docs, codes, scores = arrays_of(plan, clause)
-    sum_bits = longs_at(signed(work.sums.ctypes.data))
+    for i in range(min(end - start, WINDOW - count)):
+        work.sums[unsigned(count + i)] = 0.0
     for at in range(start, end):
         doc = docs[at]
-        is_new = 1 - signed(work.is_candidate[_offset(doc)])
-        work.candidates[unsigned(count)], work.is_candidate[_offset(doc)] = doc, 1
-        count += is_new
-        so_far = bits_double(sum_bits[_offset(doc)] & (is_new - 1))
-        work.sums[_offset(doc)] = so_far + weight * scores[codes[at]]
+        slot = signed(work.slots[_offset(doc)])
+        work.candidates[unsigned(count)] = doc
+        count -= (slot - 1) >> 63
+        slot |= count & ((slot - 1) >> 63)
+        work.slots[_offset(doc)] = slot
+        work.sums[unsigned(slot - 1)] += weight * scores[codes[at]]
     return count
 
 
 @step
-def _cull(values: Array, need: float, count: int, work: Scratch) -> int:
-    """Keep the candidates whose value is at least `need`."""
+def _sift(sums: Array, need: float, count: int, work: Scratch) -> int:
+    """Keep the candidates whose sum is at least `need`, which NaN never is, and clear `slots`."""
     kept = 0
     for i in range(count):
-        doc = work.candidates[i]
-        stays = values[_offset(doc)] >= need
-        work.is_candidate[_offset(doc)] = stays
-        work.candidates[unsigned(kept)] = doc
-        kept += stays
+        doc, score = work.candidates[i], sums[i]
+        work.slots[_offset(doc)] = 0
+        work.candidates[unsigned(kept)], work.sums[unsigned(kept)] = doc, score
+        kept += score >= need
+    return kept
+
+
+@step
+def _cull(sums: Array, need: float, count: int, work: Scratch) -> int:
+    """As `_sift`, where further clauses follow."""
+    kept = _sift(sums, need, count, work)
+    _note_slots(kept, work)
     return kept
 
 
@@ -112,7 +138,7 @@ def _scan(docs: Array, start: int, end: int, work: Scratch) -> int:
     found = 0
     for at in range(start, end):
         work.places[unsigned(found)] = at
-        found += work.is_candidate[_offset(docs[at])]
+        found += work.slots[_offset(docs[at])] != 0
     return found
 
 
@@ -143,25 +169,22 @@ def _probe(plan: Array, clause: int, start: int, end: int, count: int, work: Scr
         found = _scan(docs, start, end, work)
     else:
         found = _search(docs, start, end, count, work)
-    is_scored, weight = clause < plan[MUSTS] + plan[SHOULDS], weight_of(plan, clause)
-    if is_scored:
-        for i in range(found):
-            place = work.places[i]
-            work.sums[_offset(docs[place])] += weight * scores[codes[place]]
+    is_scored = clause < plan[MUSTS] + plan[SHOULDS]
     if is_required(plan, clause):
+        weight = weight_of(plan, clause) * is_scored
         for i in range(count):
-            work.is_candidate[_offset(work.candidates[i])] = 0
+            work.confirmed_sums[i] = np.nan
         for i in range(found):
-            work.candidates[i] = docs[work.places[i]]
-            work.is_candidate[_offset(work.candidates[i])] = 1
-        return found
-    if not is_scored:
-        for i in range(found):
-            work.is_candidate[_offset(docs[work.places[i]])] = 0
-        return _cull(work.is_candidate, 1, count, work)
-    if _counts_clauses(plan):
-        for i in range(found):
-            work.clauses_matched[_offset(docs[work.places[i]])] += 1
+            slot = _slot(docs[work.places[i]], work)
+            work.confirmed_sums[slot] = work.sums[slot] + weight * scores[codes[work.places[i]]]
+        return _cull(work.confirmed_sums, -np.inf, count, work)
+    # An excluded document's sum becomes NaN, and so falls short of any need.
+    weight = weight_of(plan, clause) if is_scored else np.nan
+    for i in range(found):
+        place = work.places[i]
+        work.sums[_slot(docs[place], work)] += weight * scores[codes[place]]
+    for i in range(found if is_scored and _counts_clauses(plan) else 0):
+        work.clauses_matched[_offset(docs[work.places[i]])] += 1
     return count
 
 
@@ -215,7 +238,7 @@ def _find_candidates(
 def score_window(
     plan: Array, window: int, windows: int, threshold: float, needs: Array, work: Scratch
 ) -> tuple[int, int]:
-    """Leave in `candidates` and `scores` each match whose clauses add up to `threshold` or more.
+    """Leave in `candidates` and `sums` each match whose clauses add up to `threshold` or more.
 
     Gives their count, and the count of postings read. They stand in no particular order.
     """
@@ -238,13 +261,10 @@ def score_window(
         if end > start:
             read += end - start if end - start < _SEARCH_COST * count else count
             count = _probe(plan, clause, start, end, count, work)
-    count = _cull(work.sums, threshold, count, work)
-    if _counts_clauses(plan):
-        count = _cull(work.clauses_matched, plan[MINIMUM_SHOULD], count, work)
-
-    for i in range(count):
-        doc = work.candidates[i]
-        work.scores[i], work.is_candidate[_offset(doc)] = work.sums[_offset(doc)], 0
-        if plan[TABLE_SIZE]:
-            work.scores[i] += floats_at(plan[TABLE])[ints_at(plan[CLASSES])[doc]]
+    for i in range(count if _counts_clauses(plan) else 0):
+        if work.clauses_matched[_offset(work.candidates[i])] < plan[MINIMUM_SHOULD]:
+            work.sums[i] = np.nan
+    count = _sift(work.sums, threshold, count, work)
+    for i in range(count if plan[TABLE_SIZE] else 0):
+        work.sums[i] += floats_at(plan[TABLE])[ints_at(plan[CLASSES])[work.candidates[i]]]
     return count, read

@@ -168,9 +168,10 @@ class Formula:
             ]
         if result is None:
             raise ModelError(f"the model {self.model.name} gave None; does it lack a `return`?")
-        values = np.array(result, np.float64)
+        values = np.asarray(result, np.float64)
         if values.shape == columns[0].shape:
-            return values
+            # A view might be strided, or of an array that the model goes on to change.
+            return values if values.base is None else values.copy()
         if values.ndim:
             raise ModelError(f"the model {self.model.name} must give one number for each tf")
         return np.full(len(columns[0]), values)

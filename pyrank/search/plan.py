@@ -5,6 +5,7 @@ The kernels only look scores up, so they are compiled once, whatever the model o
 
 import struct
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,6 +19,7 @@ from pyrank.search.hits import Hits
 from pyrank.search.scorer import Matches
 
 _pack_header = struct.Struct("8q").pack
+_cells_of = itemgetter(0)
 _pack_clause = struct.Struct("qd").pack
 
 # A list's address and weight as cells of a plan, and the list, whose address holds while it lives.
@@ -34,7 +36,7 @@ class ScoredList:
     ) -> None:
         self.docs, self.codes, self.scores = docs, codes, scores
         self.summary, self.address = lists.summarise(
-            docs, codes, scores, doc_counts, _windows(reader)
+            docs, codes, scores, doc_counts, reader.max_doc
         )
 
     def __reduce__(self) -> Any:
@@ -91,30 +93,23 @@ class Plan:
         clauses = [*must, *should, *filter, *must_not]
         counts = len(must), len(should), len(filter), len(must_not)
         header = _pack_header(*counts, minimum_should, *part)
-        self.cells = header + b"".join([clause[0] for clause in clauses])
+        self.cells = header + b"".join(map(_cells_of, clauses))
         self._held = clauses, baseline
 
     def top(self, reader: IndexReader, k: int) -> Hits:
-        return Hits.best(reader, _best_keys(self.cells, 1, reader, k)[0], k)
+        return Hits.best(reader, collect.best_keys(self.cells, 1, k, reader.max_doc)[0], k)
 
     def postings_read(self, reader: IndexReader, k: int) -> int:
         """Count the postings that `top` looks at."""
-        return _best_keys(self.cells, 1, reader, k)[2]
+        return collect.best_keys(self.cells, 1, k, reader.max_doc)[2]
 
     def matches(self, reader: IndexReader) -> Matches:
-        return Matches(*collect.all_matches(np.frombuffer(self.cells, np.int64), _windows(reader)))
+        return Matches(*collect.all_matches(self.cells, reader.max_doc))
 
 
 def run_plans(plans: Sequence[Plan], reader: IndexReader, k: int) -> list[Hits]:
     """As `Plan.top` for each, in one call of the kernel."""
-    keys, ends, _ = _best_keys(b"".join([plan.cells for plan in plans]), len(plans), reader, k)
+    cells = b"".join([plan.cells for plan in plans])
+    keys, ends, _ = collect.best_keys(cells, len(plans), k, reader.max_doc)
     edges = [0, *ends.tolist()]
     return [Hits.best(reader, keys[edges[i] : edges[i + 1]], k) for i in range(len(plans))]
-
-
-def _best_keys(cells: bytes, plans: int, reader: IndexReader, k: int) -> tuple[Ints, Ints, int]:
-    return collect.best_keys(np.frombuffer(cells, np.int64), plans, k, _windows(reader))
-
-
-def _windows(reader: IndexReader) -> int:
-    return (reader.max_doc + lists.WINDOW - 1) >> lists.WINDOW_BITS

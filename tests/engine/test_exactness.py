@@ -191,22 +191,24 @@ def several_windows(request):
     """Enough documents to cross the kernel's windows, with words that come in bursts."""
     rng = random.Random(7)
     documents = []
-    for burst in range(13):
+    for burst in range(14):
         weights = [
-            (1 if rank < 5 or (rank + burst // 3) % 3 else 0.01) / (rank + 1)
+            (1 if rank < 5 or (rank + burst // 4) % 3 else 0.01) / (rank + 1)
             for rank in range(len(ZIPF_WORDS))
         ]
-        for _ in range(1000):
-            words = rng.choices(ZIPF_WORDS, weights, k=rng.randint(0, 11))
+        for _ in range(5000):
+            # Most are empty, which keeps the scorers' walk short.
+            length = rng.randint(1, 11) if rng.random() < 0.2 else 0
+            words = rng.choices(ZIPF_WORDS, weights, k=length)
             title, text = " ".join(words[:2]), " ".join(words[2:])
             documents.append({"id": f"{len(documents):05}", "title": title, "text": text})
     if request.param == "one segment":
         return Index.build(documents, analyzer="whitespace")
     rng.shuffle(documents)
-    return in_segments(documents, [9000, 12_000], documents[::11])[0]
+    return in_segments(documents, [45_000, 66_000], documents[::11])[0]
 
 
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(st.sampled_from(MODELS), queries(["w0", "w2", "w6", "w7", "w20", "w50", "w120", "w299"]))
 def test_pruning_across_windows_is_exact(several_windows, model, query):
     assert_paths_agree(IndexSearcher(several_windows, model), query, [1, 10, 100, 1000, 5000])
@@ -231,3 +233,8 @@ def test_a_cache_too_small_to_hold_a_term_changes_nothing(tmp_path):
     Index.build([" ".join(WORDS[: n % 6 + 1]) for n in range(50)], tmp_path / "index")
     tight, roomy = (IndexSearcher(Index.open(tmp_path / "index", cache_mb=mb)) for mb in (0, 10))
     assert tight.search_many(WORDS, 5) == roomy.search_many(WORDS, 5)
+
+
+def test_a_window_in_which_every_document_matches():
+    index = Index.build(["oak elm fir", "oak elm", "elm oak oak"] * 11_000, analyzer="whitespace")
+    assert_paths_agree(IndexSearcher(index), "fir oak elm", [1, 20_000, 33_000])

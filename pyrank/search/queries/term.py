@@ -77,7 +77,7 @@ class TermWeight(Weight):
         if self.cost and self.terms:
             self.scores = formula.scores(postings.table, self.terms[0])
             for term in self.terms[1:]:
-                self.scores += formula.scores(postings.table, term)
+                self.scores = self.scores + formula.scores(postings.table, term)
         else:
             self.scores = np.zeros(postings.table.shape[1])
         self._list = self._scored_list(self.scores)
@@ -85,7 +85,7 @@ class TermWeight(Weight):
         if formula.has_baseline:
             self.baseline = combine_baselines(map(formula.baseline, self.terms))
             self.nbytes += self.baseline.table.nbytes if self.baseline else 0
-        self._clause: Clause | None = None
+        self._clause = None if self.baseline else self._list.times(1.0)
 
     def _scored_list(self, scores: Floats) -> ScoredList:
         docs, codes, table = self.postings.docs, self.postings.codes, self.postings.table
