@@ -118,8 +118,8 @@ def in_stored_order(file: ArrayFile, docs: Ints) -> Ints:
 
 def read_packed(file: ArrayFile, docs: Ints) -> Iterator[bytes]:
     current, content = -1, b""
-    places = file["stored_places"][docs]
-    for block, start, end in zip(*map(memoryview, places.T.copy()), strict=True):
+    blocks, starts, ends = file["stored_places"][docs].T.copy()
+    for block, start, end in zip(blocks.data, starts.data, ends.data, strict=True):
         if block != current:
             current, content = block, _read_block(file, block)
         yield content[start:end]

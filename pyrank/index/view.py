@@ -100,7 +100,7 @@ class FieldView:
         return CodedPostings(docs, *tables.tabulate(docs, counts, classes, self.lengths))
 
     def _classes(self, by_field: bool, by_document: bool) -> Ints:
-        """Give each document a number that it shares with those that a formula cannot tell apart."""
+        """Give documents that a formula cannot tell apart the same number."""
         if by_document:
             return self._doc_numbers
         return self._classes_by_field if by_field else self.lengths

@@ -108,8 +108,6 @@ class Pisa:
     def __init__(self, workload):
         import pyterrier_pisa
 
-        pyterrier_pisa.log_level(False)
-
         def at(path):
             settings = {"text_field": "text", "stemmer": "none", "stops": "none", "threads": 1}
             return pyterrier_pisa.PisaIndex(str(path), overwrite=True, **settings)
