@@ -122,14 +122,16 @@ def _grown(items: Array, used: int) -> Array:
 
 
 @kernel
-def best_keys(cells: bytes, plan_count: int, k: int, max_doc: int) -> tuple[Array, Array, int]:
+def best_keys(
+    cells: bytes, plan_count: int, k: int, max_doc: int, slots: Array
+) -> tuple[Array, Array, int]:
     """Run plans that lie end to end. For each, collect its k best hits and all that tie with them.
 
     Gives the hits' keys, unsorted and with a few extra, where each plan's keys end, and the count
     of postings read.
     """
     plans, windows = np.frombuffer(cells, np.int64), window_count(max_doc)
-    work, needs = new_scratch(), np.empty(len(plans) // 2)
+    work, needs = new_scratch(slots), np.empty(len(plans) // 2)
     bounds, buckets = np.empty(windows), np.empty(_BUCKETS + 1, np.int32)
     keys, ends = np.empty(4096, np.int64), np.empty(plan_count, np.int64)
     used = all_read = 0
@@ -174,10 +176,10 @@ def best_keys(cells: bytes, plan_count: int, k: int, max_doc: int) -> tuple[Arra
 
 
 @kernel
-def all_matches(cells: bytes, max_doc: int) -> tuple[Array, Array]:
+def all_matches(cells: bytes, max_doc: int, slots: Array) -> tuple[Array, Array]:
     """Give every match of a plan, in ascending order, with its score."""
     plan, windows = np.frombuffer(cells, np.int64), window_count(max_doc)
-    work, needs, bounds = new_scratch(), np.empty(len(plan) // 2), np.empty(windows)
+    work, needs, bounds = new_scratch(slots), np.empty(len(plan) // 2), np.empty(windows)
     _bound_windows(plan, bounds)
     docs, scores = np.empty(4096, np.int32), np.empty(4096)
     present, by_doc = np.zeros(WINDOW // 64, np.int64), np.empty(WINDOW)

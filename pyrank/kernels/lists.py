@@ -73,3 +73,9 @@ def summarise(
         summary[MAXIMA + window] = best if at > first else 0.0
         cells[MAXIMA + windows + window + 1] = at
     return summary, signed(summary.ctypes.data)
+
+
+@kernel
+def addresses(first: Array, second: Array) -> tuple[int, int]:
+    """As `.ctypes.data`, which takes several microseconds in Python."""
+    return signed(first.ctypes.data), signed(second.ctypes.data)

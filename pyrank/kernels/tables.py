@@ -88,3 +88,15 @@ def tabulate(
         table[DOC_COUNT, group], table[EXAMPLE_DOC, group] = size, docs[first]
         total += tf * size
     return codes, table, total
+
+
+@kernel
+def in_field(table: Array, row: int, lengths: Array) -> tuple[Array, Array, Array]:
+    """Give the groups that have the term in one field, with their tf and length there."""
+    size = table.shape[1]
+    groups, tf, length, count = np.empty(size, np.int64), np.empty(size), np.empty(size), 0
+    for group in range(size):
+        groups[count], tf[count] = group, table[row, group]
+        length[count] = lengths[unsigned(table[EXAMPLE_DOC, group])]
+        count += table[row, group] > 0
+    return groups[:count], tf[:count], length[:count]

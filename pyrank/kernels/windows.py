@@ -45,7 +45,7 @@ class Scratch(NamedTuple):
     """Working space. Candidates and their sums are packed together, so that they stay in cache.
 
     The last two are indexed by a document's offset in the window. `slots` holds a candidate's
-    place among the candidates plus one, and 0 for any other document.
+    place among the candidates plus one, and 0 for any other document. Each window leaves it clear.
     """
 
     candidates: Array
@@ -57,9 +57,9 @@ class Scratch(NamedTuple):
 
 
 @kernel
-def new_scratch() -> Scratch:
+def new_scratch(slots: Array) -> Scratch:
     ints, floats = np.empty((3, _ROOM), np.int32), np.empty((2, _ROOM))
-    return Scratch(ints[0], floats[0], floats[1], ints[1], np.zeros(WINDOW, np.uint16), ints[2])
+    return Scratch(ints[0], floats[0], floats[1], ints[1], slots, ints[2])
 
 
 @step

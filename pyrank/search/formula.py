@@ -13,7 +13,7 @@ from pyrank.cache import BoundedCache
 from pyrank.errors import InputError, ModelError, PyrankError
 from pyrank.index import FieldView, IndexReader
 from pyrank.index.view import CodedPostings
-from pyrank.kernels.tables import EXAMPLE_DOC, FIELD_TF, LENGTH, TF
+from pyrank.kernels.tables import EXAMPLE_DOC, FIELD_TF, LENGTH, TF, in_field
 from pyrank.search.baseline import Baseline
 from pyrank.search.plan import check_docs, first_unfit
 from pyrank.similarities import Similarity
@@ -75,7 +75,7 @@ class Formula:
         """Score each group of postings. The caller checks that the scores are finite."""
         tf, length = table[TF].astype(np.float64), table[LENGTH].astype(np.float64)
         if self.by_field:
-            tf[:] = 0
+            tf.fill(0)
             for _, groups, _, _, weighted in self.field_parts(table, term):
                 tf[groups] += weighted
         extras: dict[str, Any] = self._query
@@ -88,14 +88,11 @@ class Formula:
     ) -> list[tuple[FieldStatistics, Ints, Floats, Floats, Floats]]:
         """For each field: the groups with the term there, and their tf, length and `field_tf`."""
         parts = []
-        docs = table[EXAMPLE_DOC]
         is_split = len(table) - FIELD_TF == len(self.view.fields)
         for row, name in enumerate(self.view.fields if is_split else [""], FIELD_TF):
-            groups = table[row].nonzero()[0]
+            lengths = self.view.field_lengths(name) if is_split else self.view.lengths
+            groups, tf, length = in_field(np.ascontiguousarray(table), row, lengths)
             if len(groups):
-                lengths = self.view.field_lengths(name) if is_split else self.view.lengths
-                tf = table[row].take(groups).astype(np.float64)
-                length = lengths.take(docs.take(groups)).astype(np.float64)
                 field = self.collection.fields[name] if is_split else self._as_one_field
                 weighted = self._call(self.model.field_tf, (tf, length), (field, term), {})
                 parts.append((field, groups, tf, length, weighted))
@@ -109,7 +106,7 @@ class Formula:
     def baseline(self, term: TermStatistics) -> Baseline:
         """Score the term as absent from a document of each length."""
         classes, lengths = self.view.length_classes
-        lengths = np.maximum(lengths, 1)
+        lengths = np.maximum(lengths, 1.0)
         table = self._call(self.model.score_absent, (lengths,), (term, self.collection), {})
         if not np.isfinite(table).all():
             bad = first_unfit(table)

@@ -4,7 +4,9 @@ The kernels only look scores up, so they are compiled once, whatever the model o
 """
 
 import struct
+import threading
 from collections.abc import Sequence
+from itertools import pairwise
 from operator import itemgetter
 from typing import Any, TypeAlias
 
@@ -24,6 +26,16 @@ _pack_clause = struct.Struct("qd").pack
 
 # A list's address and weight as cells of a plan, and the list, whose address holds while it lives.
 Clause: TypeAlias = tuple[bytes, "ScoredList"]
+
+
+class _Scratch(threading.local):
+    """Zeros that a kernel borrows and gives back, since clearing them takes as long as a search."""
+
+    def __init__(self) -> None:
+        self.slots = np.zeros(lists.WINDOW, np.uint16)
+
+
+_scratch = _Scratch()
 
 
 class ScoredList:
@@ -89,7 +101,7 @@ class Plan:
         if baseline is not None:
             classes = np.ascontiguousarray(baseline.classes, np.int32)
             baseline = Baseline(classes, np.ascontiguousarray(baseline.table, np.float64))
-            part = baseline.classes.ctypes.data, baseline.table.ctypes.data, len(baseline.table)
+            part = *lists.addresses(*baseline), len(baseline.table)
         clauses = [*must, *should, *filter, *must_not]
         counts = len(must), len(should), len(filter), len(must_not)
         header = _pack_header(*counts, minimum_should, *part)
@@ -97,19 +109,23 @@ class Plan:
         self._held = clauses, baseline
 
     def top(self, reader: IndexReader, k: int) -> Hits:
-        return Hits.best(reader, collect.best_keys(self.cells, 1, k, reader.max_doc)[0], k)
+        return Hits.best(
+            reader, collect.best_keys(self.cells, 1, k, reader.max_doc, _scratch.slots)[0], k
+        )
 
     def postings_read(self, reader: IndexReader, k: int) -> int:
         """Count the postings that `top` looks at."""
-        return collect.best_keys(self.cells, 1, k, reader.max_doc)[2]
+        return collect.best_keys(self.cells, 1, k, reader.max_doc, _scratch.slots)[2]
 
     def matches(self, reader: IndexReader) -> Matches:
-        return Matches(*collect.all_matches(self.cells, reader.max_doc))
+        return Matches(*collect.all_matches(self.cells, reader.max_doc, _scratch.slots))
 
 
-def run_plans(plans: Sequence[Plan], reader: IndexReader, k: int) -> list[Hits]:
-    """As `Plan.top` for each, in one call of the kernel."""
+def run_plans(plans: Sequence[Plan], reader: IndexReader, k: int) -> tuple[Ints, Ints]:
+    """Run plans in one call of the kernel. `hits_of_each` reads the result."""
     cells = b"".join([plan.cells for plan in plans])
-    keys, ends, _ = collect.best_keys(cells, len(plans), k, reader.max_doc)
-    edges = [0, *ends.tolist()]
-    return [Hits.best(reader, keys[edges[i] : edges[i + 1]], k) for i in range(len(plans))]
+    return collect.best_keys(cells, len(plans), k, reader.max_doc, _scratch.slots)[:2]
+
+
+def hits_of_each(keys: Ints, ends: Ints, reader: IndexReader, k: int) -> list[Hits]:
+    return [Hits.best(reader, keys[start:end], k) for start, end in pairwise([0, *ends.tolist()])]

@@ -6,9 +6,7 @@ docs/speed.md has the method. The work folder keeps the engines' indexes for the
 """
 
 import argparse
-import os
 import shutil
-import subprocess
 import sys
 import time
 from itertools import product
@@ -16,13 +14,13 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from peers import Bm25s, Lucene, Pisa, Tantivy, best_rate
+from report import PYRANK, megabytes, row, seconds_of, table
 from subject import Pivoted, Subject, as_query
 from workload import SHARED, QuerySet, Workload, analyze
 
 from pyrank import BM25, BM25F, Corpus, Dirichlet, Index, IndexSearcher, read_topics
 
 LOGS, KS = ("web", "questions", "long"), (10, 1000)
-PYRANK = [sys.executable, "-m", "pyrank"]
 
 # How a run of terms becomes each kind of query: + must, # filter, - must not.
 SHAPES = {
@@ -31,15 +29,6 @@ SHAPES = {
     "filtered": lambda terms: [*(f"+:{term}" for term in terms[:-1]), f"#:{terms[-1]}"],
     "mixed": lambda terms: [f"+:{terms[0]}", *terms[1:], "-:java"],
 }
-
-
-def table(*headings):
-    print(f"\n| {' | '.join(headings)} |\n|---|{'--:|' * (len(headings) - 1)}")
-
-
-def row(label, *cells):
-    shown = (f"{cell:,.0f}" if cell >= 100 else f"{cell:.2f}" for cell in cells)
-    print(f"| {label} | {' | '.join(shown)} |", flush=True)
 
 
 def ranked(workload, subject, lucene):
@@ -105,16 +94,6 @@ def scifact(workload, subject, lucene):
         theirs = peer.rate(queries, k, passes=10)
         ours = best_rate(len(queries), lambda k=k: searcher.search_many(queries, k, 1), passes=10)
         row(f"k {k}", theirs, ours, ours / theirs)
-
-
-def seconds_of(command, passes):
-    environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
-    settings = {"check": True, "capture_output": True, "env": environment}
-    return 1 / best_rate(1, lambda: subprocess.run(command, **settings), passes)
-
-
-def megabytes(folder):
-    return sum(file.stat().st_size for file in folder.iterdir()) / 1e6
 
 
 def indexing(workload, subject, lucene):

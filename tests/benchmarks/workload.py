@@ -19,6 +19,11 @@ WARM_UP_RATIO = 3
 analyze = load_analyzer("english").for_queries()
 
 
+def query_log(name):
+    file, encoding = LOGS[name]
+    return list(read_topics(SHARED / "queries" / file, encoding=encoding).values())
+
+
 @dataclass
 class QuerySet:
     """Queries as terms split by spaces. No timed query is among those that warm an engine up."""
@@ -81,8 +86,7 @@ class Workload:
 
     def _term_lists(self, name):
         if name in LOGS:
-            file, encoding = LOGS[name]
-            return map(analyze, read_topics(SHARED / "queries" / file, encoding=encoding).values())
+            return map(analyze, query_log(name))
         if name == "long":
             return (dict.fromkeys(terms[:25]) for terms in self._sampled_texts)
         # Runs of two to four terms from the corpus, which match as a phrase and so as AND.

@@ -80,12 +80,17 @@ class TermWeight(Weight):
                 self.scores = self.scores + formula.scores(postings.table, term)
         else:
             self.scores = np.zeros(postings.table.shape[1])
-        self._list = self._scored_list(self.scores)
-        self.nbytes = postings.nbytes + self.scores.nbytes + self._list.summary.nbytes
         if formula.has_baseline:
             self.baseline = combine_baselines(map(formula.baseline, self.terms))
-            self.nbytes += self.baseline.table.nbytes if self.baseline else 0
-        self._clause = None if self.baseline else self._list.times(1.0)
+        self._list = self._scored_list(self._gains() if self.baseline else self.scores)
+        self._clause: Clause | None = self._list.times(1.0)
+        self.nbytes = postings.nbytes + 2 * self.scores.nbytes + self._list.summary.nbytes
+        self.nbytes += self.baseline.table.nbytes if self.baseline else 0
+
+    def _gains(self) -> Floats:
+        """Give what each group scores beyond its baseline."""
+        absent = self.baseline.at(self.postings.table[EXAMPLE_DOC]) if self.baseline else 0
+        return self.boost * self.scores - absent
 
     def _scored_list(self, scores: Floats) -> ScoredList:
         docs, codes, table = self.postings.docs, self.postings.codes, self.postings.table
@@ -137,16 +142,15 @@ class TermWeight(Weight):
     @override
     def clause(self, reader: IndexReader) -> Clause:
         if self._clause is None:
-            if self.baseline is None:
-                self._clause = self._list.times(self.boost)
-            else:
-                absent = self.baseline.at(self.postings.table[EXAMPLE_DOC])
-                self._clause = self._scored_list(self.boost * self.scores - absent).times(1.0)
+            # A multiple of a difference would round otherwise than the scorers' own arithmetic.
+            scored = self._scored_list(self._gains()) if self.baseline else self._list
+            self._clause = scored.times(1.0 if self.baseline else self.boost)
         return self._clause
 
     @override
     def plan(self, reader: IndexReader) -> Plan:
-        return Plan(should=[self._list.times(self.boost)])
+        scored = self._scored_list(self.scores) if self.baseline else self._list
+        return Plan(should=[scored.times(self.boost)])
 
 
 def explain_statistics(formula: Formula, group: Ints, term: TermStatistics) -> list[Explanation]:
