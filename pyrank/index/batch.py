@@ -1,6 +1,6 @@
 """Take documents apart into texts, ready-made terms and values, a batch at a time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -16,6 +16,7 @@ from pyrank.limits import MAX_DOCUMENT_CHARACTERS, MAX_FIELD_VALUES, MAX_FIELDS,
 # An owner is a document's number and a field's number in one integer.
 FIELD_BITS = MAX_FIELDS.bit_length()
 _NOT_INDEXED, _ID = -1, -2
+_SEVERAL = list, tuple, np.ndarray, set, frozenset
 
 
 class Terms(list[str]):
@@ -112,7 +113,7 @@ class Batch:
             return self._add_terms(owner, name, list(value), None)
         if self._chosen and number is not None and not isinstance(value, str):
             value = str(value)
-        texts = value if isinstance(value, list | tuple | np.ndarray) else [value]
+        texts = value if isinstance(value, _SEVERAL) else [value]
         texts = [text for text in texts if isinstance(text, str)]
         if len(texts) > MAX_FIELD_VALUES:
             raise LimitError(f"field {name!r} is past the limit of {MAX_FIELD_VALUES:,} values")
@@ -121,6 +122,8 @@ class Batch:
             self._text_fields[name] = self._fields[name]
             self.texts += [text.encode() for text in texts]
             self.text_owners += [owner | self._fields[name]] * len(texts)
+        elif number is None and isinstance(value, Iterator):
+            raise InputError(f"field {name!r} is an iterator; make a list of it")
         return size
 
     def _add_terms(self, owner: int, name: str, terms: list[str], weights: list[int] | None) -> int:

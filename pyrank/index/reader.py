@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
+from copy import deepcopy
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from pathlib import Path
@@ -86,8 +87,8 @@ class IndexReader:
             )
 
     def postings(self, term: str, fields: Fields = None, *, positions: bool = False) -> Postings:
-        """Give the postings of a term, which is a word after analysis."""
-        return self.view(fields).postings(term, positions=positions)
+        """Give the postings of a term, which is a word after analysis, to keep or to change."""
+        return deepcopy(self.view(fields).postings(term, positions=positions))
 
     def term_statistics(self, term: str, fields: Fields = None) -> TermStatistics:
         return self.view(fields).coded(term).statistics(term)
@@ -118,7 +119,9 @@ class IndexReader:
     @cached_property
     def live_docs(self) -> Ints:
         parts = [segment.live_docs() + segment.base for segment in self.segments]
-        return np.concatenate([np.zeros(0, np.int32), *parts])
+        docs = np.concatenate([np.zeros(0, np.int32), *parts])
+        docs.flags.writeable = False
+        return docs
 
     def is_live(self, docs: Ints) -> Bools:
         return self._live_flags[docs] if len(self) < self.max_doc else np.ones(len(docs), bool)
@@ -151,8 +154,13 @@ class IndexReader:
 
     def locate(self, doc: int) -> tuple[Segment, int]:
         """Give a document's segment, and its number there."""
+        if not 0 <= doc < self.max_doc:
+            raise self._out_of_range()
         segment = self.segments[bisect_right(self._bases, doc) - 1]
         return segment, doc - segment.base
+
+    def _out_of_range(self) -> IndexError:
+        return IndexError(f"document numbers run from 0 to {self.max_doc - 1}")
 
     def segment_numbers(self, docs: Ints) -> Ints:
         return np.searchsorted(self._bases, docs, side="right") - 1
@@ -161,7 +169,7 @@ class IndexReader:
         """Give the ids of some documents, or of all the live ones."""
         docs = self.live_docs if docs is None else np.asarray(docs)
         if len(docs) and not 0 <= docs.min() <= docs.max() < self.max_doc:
-            raise IndexError(f"document numbers run from 0 to {self.max_doc - 1}")
+            raise self._out_of_range()
         if len(self.segments) == 1:
             return self.segments[0].ids(docs)
         ids, numbers = np.empty(len(docs), object), self.segment_numbers(docs)
@@ -173,6 +181,9 @@ class IndexReader:
     def documents(self, docs: Ints) -> list[dict[str, Any]]:
         """As `document` for each, but unpacking each block of stored documents once."""
         found: dict[int, dict[str, Any]] = {}
+        docs = np.asarray(docs)
+        if len(docs) and not 0 <= docs.min() <= docs.max() < self.max_doc:
+            raise self._out_of_range()
         numbers = self.segment_numbers(docs)
         for number in set(numbers.tolist()):
             segment = self.segments[number]

@@ -49,7 +49,9 @@ class Segment:
         """A flag for each document, or an empty array if none is deleted."""
         if self.deleted_file is None:
             return np.zeros(0, bool)
-        return np.unpackbits(self.deleted_file["deleted"], count=self.doc_count).view(bool)
+        flags = np.unpackbits(self.deleted_file["deleted"], count=self.doc_count).view(bool)
+        flags.flags.writeable = False
+        return flags
 
     def is_live(self, docs: Ints) -> Bools:
         return ~self.deleted[docs] if len(self.deleted) else np.ones(len(docs), bool)
@@ -165,9 +167,13 @@ class Segment:
 
     def documents(self, docs: Ints) -> Iterator[tuple[int, dict[str, Any]]]:
         """Give documents with their numbers, in the order that is quickest to read."""
-        docs = stored.in_stored_order(self._stored_file, docs)
+        docs = self.in_stored_order(docs)
         unpacked = map(stored.unpack, stored.read_packed(self.file, docs))
         return zip(docs.tolist(), unpacked, strict=True)
+
+    def in_stored_order(self, docs: Ints) -> Ints:
+        """Order documents so that those which are stored together stand together."""
+        return stored.in_stored_order(self._stored_file, docs)
 
     @property
     def _stored_file(self) -> ArrayFile:

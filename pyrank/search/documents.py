@@ -10,15 +10,17 @@ from pyrank.arrays import Ints
 from pyrank.errors import InputError
 from pyrank.formats import ID_KEYS
 from pyrank.index import FieldView, Index, IndexReader
+from pyrank.index.batch import as_mapping
 from pyrank.index.view import CodedPostings
 from pyrank.search.formula import Formula
 from pyrank.search.hits import Hits
 from pyrank.search.queries.boolean import BooleanQuery
+from pyrank.search.queries.checks import check_count
 from pyrank.search.queries.ids import IdsQuery
 from pyrank.search.queries.words import WordsQuery
 from pyrank.search.query import Query
 from pyrank.search.scorer import Matches
-from pyrank.search.weight import Weight
+from pyrank.search.weight import Weight, live_matches
 from pyrank.statistics import ManyTermStatistics, TermStatistics
 
 if TYPE_CHECKING:
@@ -31,7 +33,7 @@ def rerank(searcher: "IndexSearcher", weight: Weight, ids: Iterable[str]) -> Hit
     reader = searcher.reader
     docs = np.unique(np.array([reader.doc_of(id) for id in ids], np.int32))
     scores = np.zeros(len(docs)) if weight.baseline is None else weight.baseline.at(docs)
-    matches = weight.matches(reader)
+    matches = live_matches(weight, reader)
     places = np.searchsorted(matches.docs, docs)
     is_match = np.append(matches.docs, -1)[places] == docs
     scores[is_match] = matches.scores[places[is_match]]
@@ -49,6 +51,7 @@ def weighted_vector(searcher: "IndexSearcher", id: str, field: str | None) -> di
 
 
 def like_query(searcher: "IndexSearcher", id: str, term_count: int) -> Query:
+    check_count("terms", term_count)
     formula = searcher.formula()
     doc = searcher.reader.doc_of(id)
     gains = {}
@@ -68,9 +71,10 @@ def score_outside(searcher: "IndexSearcher", query: Query, text: str | Mapping[s
     reader, settings = searcher.reader, searcher.reader.commit.settings
     if not reader.fields:
         return 0.0
-    if isinstance(text, str):
+    if not isinstance(text, Mapping):
         fields = reader.statistics.fields
-        text = {max(searcher.fields, key=lambda name: fields[name].total_terms): text}
+        largest = max(searcher.fields, key=lambda name: fields[name].total_terms)
+        text = {largest: as_mapping(text)["text"]}
     for name, value in text.items():
         is_text = isinstance(value, str) and name not in ID_KEYS and settings.fields is None
         if is_text and name not in reader.fields:

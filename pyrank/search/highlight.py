@@ -13,7 +13,7 @@ from pyrank.search.offsets import Token, locate_tokens
 from pyrank.search.queries.boolean import BooleanQuery
 from pyrank.search.queries.phrase import PhraseQuery
 from pyrank.search.queries.synonym import MultiTermQuery
-from pyrank.search.query import Query
+from pyrank.search.query import Query, children_of
 
 if TYPE_CHECKING:
     from pyrank.search.searcher import AnyQuery, IndexSearcher
@@ -81,11 +81,10 @@ def _texts(
 
 def _leaves(searcher: "IndexSearcher", query: Query) -> Iterator[Query]:
     """Give the queries that look for terms, apart from those that only filter or exclude."""
-    if query.rewrites and (simpler := query.rewrite(searcher)) != query:
-        children: Sequence[Query] = [simpler]
-    elif isinstance(query, BooleanQuery):
-        children = [*query.must, *query.should]
-    elif not (children := query.children()):
+    query = searcher.rewrite(query)
+    if isinstance(query, BooleanQuery):
+        children: Sequence[Query] = [*query.must, *query.should]
+    elif not (children := children_of(query)):
         yield query
     for child in children:
         yield from _leaves(searcher, child)

@@ -1,6 +1,17 @@
 """A shortcut is valid only for the definition that it was written for."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
+
+
+class Default:
+    """A property that gives way to an instance's attribute of the same name."""
+
+    def __init__(self, compute: Callable[[Any], Any]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Any:
+        return self if instance is None else self._compute(instance)
 
 
 def is_stale(cls: type, shortcut: str, definitions: Iterable[str]) -> bool:

@@ -1,7 +1,7 @@
 """The contract of a Query: an immutable, hashable value that says what to look for."""
 
 from abc import ABC
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from pyrank.errors import InputError, LimitError
@@ -11,6 +11,9 @@ from pyrank.search.weight import Weight
 
 if TYPE_CHECKING:
     from pyrank.search.searcher import IndexSearcher
+
+# Deep enough for the likes of a tuple of (query, weight) pairs in a slot.
+_DEEPEST_ATTRIBUTE = 5
 
 
 class Query(ABC):  # noqa: B024
@@ -35,23 +38,36 @@ class Query(ABC):  # noqa: B024
 
     def children(self) -> Sequence["Query"]:
         """Give the queries directly inside this one. By default, those among its attributes."""
-        found: list[Query] = []
-        for value in getattr(self, "__dict__", {}).values():
-            items = value if isinstance(value, tuple | list) else (value,)
-            found += [item for item in items if isinstance(item, Query)]
-        return found
+        # This gives the attributes in slots too.
+        return list(_queries_in(object.__getstate__(self), _DEEPEST_ATTRIBUTE))
 
     def scored_terms(self) -> Sequence[str]:
         """Give the terms that add to a hit's score. They make up the query's length."""
-        return [term for child in self.children() for term in child.scored_terms()]
+        return [term for child in children_of(self) for term in child.scored_terms()]
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
         cls.rewrites = not is_stale(cls, "rewrite", ["create_weight"])
+
+
+def children_of(query: Query) -> Sequence[Query]:
+    """As `query.children()`, also where a subclass keeps its own data under that name."""
+    return query.children() if callable(query.children) else Query.children(query)
+
+
+def _queries_in(value: Any, depth: int) -> Iterator[Query]:
+    if isinstance(value, Query):
+        yield value
+    elif depth and isinstance(value, tuple | list | set | frozenset | dict):
+        for item in (*value, *value.values()) if isinstance(value, dict) else value:
+            if not isinstance(item, str | int | float):
+                yield from _queries_in(item, depth - 1)
 
 
 def as_queries(queries: Query | Iterable[Query]) -> tuple[Query, ...]:
     """Take one query or several, as the children of another."""
-    given: tuple[Any, ...] = (queries,) if isinstance(queries, Query | str) else tuple(queries)
+    is_one = isinstance(queries, Query | str) or not isinstance(queries, Iterable)
+    given: tuple[Any, ...] = (queries,) if is_one else tuple(queries)  # type: ignore[arg-type]
     for query in given:
         if not isinstance(query, Query):
             raise InputError(
@@ -62,14 +78,14 @@ def as_queries(queries: Query | Iterable[Query]) -> tuple[Query, ...]:
 
 def check_size(query: Query) -> None:
     """Refuse a tree past the limits, without walking further than they reach."""
-    level, count = query.children(), 0
+    level, count = children_of(query), 0
     for _ in range(MAX_QUERY_DEPTH):
         if not level:
             return
         below: list[Query] = []
         count += len(level)
         for child in level:
-            below += child.children()
+            below += children_of(child)
             check_clause_count(count + len(below))
         level = below
     raise LimitError(f"the query is nested past the limit of {MAX_QUERY_DEPTH} levels")

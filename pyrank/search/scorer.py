@@ -1,14 +1,16 @@
 """The contract of a Scorer: one pass over the documents of one segment that match a query."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from collections.abc import Callable
+from inspect import getattr_static
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pyrank.arrays import Floats, Ints
 from pyrank.errors import ModelError
 from pyrank.index import NO_MORE_DOCS
-from pyrank.search.overriding import drop_stale
+from pyrank.search.overriding import Default, drop_stale, is_stale
 
 
 class Matches(NamedTuple):
@@ -38,8 +40,13 @@ class Scorer(ABC):
 
     def advance(self, target: int) -> int:
         """Move to the first match at or after `target`, or stay if already there. Give `doc`."""
-        while self.doc < target and self.doc != NO_MORE_DOCS:
+        while (previous := self.doc) < target and previous != NO_MORE_DOCS:
             self.next_doc()
+            if self.doc <= previous:
+                name = type(self).__name__
+                raise ModelError(
+                    f"{name}.next_doc() must move `doc` on, but it is {self.doc} after {previous}"
+                )
         return self.doc
 
     @property
@@ -58,5 +65,33 @@ class Scorer(ABC):
             scores.append(self.score())
         return Matches(np.array(docs, np.int32), np.array(scores, np.float64))
 
-    def __init_subclass__(cls) -> None:
-        drop_stale(cls, Scorer, {"advance": ("next_doc",), "drain": ("next_doc", "score")})
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        drop_stale(cls, Scorer, {"drain": ("next_doc", "score")})
+        if cls.advance is not Scorer.advance and is_stale(cls, "advance", ["next_doc"]):
+            cls.advance = _by_steps(cls.advance)  # type: ignore[method-assign, assignment]
+        # An inherited `cost` is only a default, so `self.cost = ...` must be able to replace it.
+        cost = getattr_static(cls, "cost")
+        if isinstance(cost, property) and cost.fget and not cost.fset:
+            cls.cost = Default(cost.fget)  # type: ignore[method-assign, assignment]
+
+
+def cost_of(scorer: Scorer) -> int:
+    """Read `cost`, which a subclass may have written as a method, as Lucene has it."""
+    cost: Any = scorer.cost
+    return int(cost() if callable(cost) else cost)
+
+
+def _by_steps(inherited: Callable[[Scorer, int], int]) -> Callable[[Scorer, int], int]:
+    """Make `advance` obey a newer `next_doc`, which may itself rest on the inherited `advance`."""
+
+    def advance(self: Scorer, target: int) -> int:
+        if vars(self).get("_is_stepping"):
+            return inherited(self, target)
+        vars(self)["_is_stepping"] = True
+        try:
+            return Scorer.advance(self, target)
+        finally:
+            vars(self)["_is_stepping"] = False
+
+    return advance

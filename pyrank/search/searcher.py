@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from pyrank.arrays import Ints
-from pyrank.errors import InputError, LimitError
+from pyrank.errors import InputError, LimitError, ModelError
 from pyrank.index import FieldView, Index, IndexReader
 from pyrank.limits import MAX_QUERY_CHARACTERS, MAX_QUERY_DEPTH
 from pyrank.search import documents
@@ -18,10 +18,12 @@ from pyrank.search.batches import top_of_each
 from pyrank.search.explanation import Explanation
 from pyrank.search.formula import Formula
 from pyrank.search.hits import Hits
+from pyrank.search.queries.boolean import BooleanQuery
+from pyrank.search.queries.checks import check_string
 from pyrank.search.queries.term import TermWeight
 from pyrank.search.queries.words import WordsQuery
-from pyrank.search.query import Query, check_size
-from pyrank.search.weight import Weight
+from pyrank.search.query import Query, check_size, children_of
+from pyrank.search.weight import Weight, live_matches
 from pyrank.similarities import BM25, Similarity
 from pyrank.statistics import QueryStatistics, TermStatistics
 
@@ -70,7 +72,7 @@ class IndexSearcher:
         return Hits.of(self.reader, matches, self._check_k(k) or 1)[:k]
 
     def count(self, query: AnyQuery) -> int:
-        return len(self.prepare(query).matches(self.reader).docs)
+        return len(live_matches(self.prepare(query), self.reader).docs)
 
     def explain(self, query: AnyQuery, id: str) -> Explanation:
         explanation = self.prepare(query).explain(*self.reader.locate(self.reader.doc_of(id)))
@@ -80,6 +82,7 @@ class IndexSearcher:
         """Read Lucene's query syntax."""
         from pyrank.search.syntax import parse
 
+        check_string("the text to parse", text)
         query: Query = parse(_check_length(text), self)
         return query
 
@@ -125,17 +128,36 @@ class IndexSearcher:
         query, searcher = self.as_query(query), self
         if self._needs_query:
             searcher = copy.copy(self)
-            searcher._query = QueryStatistics(len(query.scored_terms()))
+            searcher._query = QueryStatistics(max(self._length_of(query), 1))
         return searcher.create_weight(query)
 
+    def _length_of(self, query: Query) -> int:
+        """Count the scored terms, those that appear only on rewriting included."""
+        query = self.rewrite(query)
+        if type(query).scored_terms is Query.scored_terms:
+            return sum(map(self._length_of, children_of(query)))
+        if (
+            isinstance(query, BooleanQuery)
+            and type(query).scored_terms is BooleanQuery.scored_terms
+        ):
+            return sum(map(self._length_of, (*query.must, *query.should)))
+        return len(query.scored_terms())
+
     def create_weight(self, query: Query, boost: float = 1.0) -> Weight:
-        """Rewrite a query, or a clause of one, until it is simplest, and give its Weight."""
+        """Rewrite a query, or a clause of one, and give its Weight."""
+        return (self.rewrite(query) if query.rewrites else query).create_weight(self, boost)
+
+    def rewrite(self, query: Query) -> Query:
+        """Rewrite a query until it is simplest. Its clauses are left as they are."""
         rewrites = 0
         while query.rewrites and (simpler := query.rewrite(self)) is not query and simpler != query:
+            if not isinstance(simpler, Query):
+                name = type(query).__name__
+                raise ModelError(f"{name}.rewrite() must give a Query, not {simpler!r}")
             query, rewrites = simpler, rewrites + 1
             if rewrites > MAX_QUERY_DEPTH:
                 raise LimitError(f"{type(query).__name__} was rewritten {rewrites} times over")
-        return query.create_weight(self, boost)
+        return query
 
     def weigh_counts(
         self,

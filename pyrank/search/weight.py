@@ -1,6 +1,7 @@
 """The contract of a Weight: a query made ready for one search, with the statistics it needs."""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from pyrank.search.baseline import Baseline
 from pyrank.search.explanation import Explanation
 from pyrank.search.hits import Hits
 from pyrank.search.overriding import drop_stale
-from pyrank.search.plan import Clause, Plan, ScoredList
+from pyrank.search.plan import Clause, Plan, ScoredList, check_docs
 from pyrank.search.scorer import Matches, Scorer
 
 
@@ -51,7 +52,7 @@ class Weight(ABC):
         parts = [Matches(np.zeros(0, np.int32), np.zeros(0))]
         for segment in reader.segments:
             if (scorer := self.scorer(segment)) is not None:
-                docs, scores = scorer.drain()
+                docs, scores = _as_arrays(scorer.drain())
                 if len(docs) and not 0 <= docs.min() <= docs.max() < segment.doc_count:
                     raise ModelError(f"{type(scorer).__name__} gave a document outside its segment")
                 is_live = segment.is_live(docs)
@@ -60,20 +61,38 @@ class Weight(ABC):
 
     def clause(self, reader: IndexReader) -> Clause:
         """Give the matches for a compiled Boolean query, each score less its baseline."""
-        docs, scores = self.matches(reader)
+        docs, scores = live_matches(self, reader)
         gains = scores if self.baseline is None else scores - self.baseline.at(docs)
         return ScoredList.of(Matches(docs, gains), reader, self).times(1.0)
 
     def plan(self, reader: IndexReader) -> Plan:
         """Give the work that the compiled search does for this query."""
-        return Plan(should=[ScoredList.of(self.matches(reader), reader, self).times(1.0)])
+        return Plan(should=[ScoredList.of(live_matches(self, reader), reader, self).times(1.0)])
 
     def top(self, reader: IndexReader, k: int) -> Hits:
         """Give the k best matches."""
         return self.plan(reader).top(reader, k)
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
         shortcuts = dict.fromkeys(("clause", "plan", "top"), ("scorer", "matches"))
         drop_stale(
             cls, Weight, shortcuts | dict.fromkeys(("matches", "explain_parts"), ("scorer",))
         )
+
+
+def live_matches(weight: Weight, reader: IndexReader) -> Matches:
+    """As `weight.matches(reader)`, whatever a subclass has made of that name."""
+    if not callable(weight.matches):
+        return Weight.matches(weight, reader)
+    docs, scores = matches = _as_arrays(weight.matches(reader))
+    if len(reader) == reader.max_doc or docs.shape != scores.shape:
+        return matches
+    check_docs(docs, reader, type(weight).__name__)
+    is_live = reader.is_live(docs)
+    return matches if is_live.all() else Matches(docs[is_live], scores[is_live])
+
+
+def _as_arrays(matches: Matches) -> Matches:
+    docs, scores = matches
+    return Matches(np.asarray(docs, np.int32), np.asarray(scores, np.float64))

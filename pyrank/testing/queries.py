@@ -128,7 +128,10 @@ def bulk(trial: _Trial) -> None:
             repr(drained) == repr([(int(d), s) for d, s in steps]), "drain() differs from stepping"
         )
         everything += [(segment.base + d, s) for d, s in steps if segment.base + d in live]
-    found = _pairs(trial.searcher.prepare(trial.query).matches(reader))
+    weight = trial.searcher.prepare(trial.query)
+    found = _pairs(
+        weight.matches(reader) if callable(weight.matches) else Weight.matches(weight, reader)
+    )
     require(found == everything, "Weight.matches() differs from stepping the scorers")
 
 

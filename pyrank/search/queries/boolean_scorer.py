@@ -7,7 +7,7 @@ from typing_extensions import override
 from pyrank.index import NO_MORE_DOCS
 from pyrank.search.baseline import Baseline
 from pyrank.search.queries.wrapping import WrappingScorer
-from pyrank.search.scorer import Scorer
+from pyrank.search.scorer import Scorer, cost_of
 
 
 class BooleanScorer(Scorer):
@@ -20,7 +20,7 @@ class BooleanScorer(Scorer):
         minimum_should: int = 1,
     ) -> None:
         self.must, self.should, self.must_not = must, should, must_not
-        self.required = sorted([*must, *filter], key=lambda scorer: scorer.cost)
+        self.required = sorted([*must, *filter], key=cost_of)
         self.minimum_should = minimum_should
 
     @override
@@ -65,7 +65,7 @@ class BooleanScorer(Scorer):
     @property
     @override
     def cost(self) -> int:
-        return self.required[0].cost if self.required else sum(s.cost for s in self.should)
+        return cost_of(self.required[0]) if self.required else sum(map(cost_of, self.should))
 
 
 def align(scorers: Sequence[Scorer], target: int) -> int:

@@ -26,4 +26,6 @@ class BoostQuery(Query):
 
     @override
     def create_weight(self, searcher: "IndexSearcher", boost: float) -> Weight:
-        return searcher.create_weight(self.query, boost * float(self.boost))
+        boost *= float(self.boost)
+        check_finite("the product of nested boosts", boost)
+        return searcher.create_weight(self.query, boost)

@@ -1,10 +1,10 @@
 """Checks on the arguments that several kinds of query share."""
 
-import math
 from numbers import Integral, Real
 from typing import Any
 
 from pyrank.errors import InputError
+from pyrank.kernels.lists import LARGEST_SCORE
 
 
 def check_string(name: str, value: Any) -> None:
@@ -18,8 +18,8 @@ def check_count(name: str, value: Any) -> None:
 
 
 def check_finite(name: str, value: Any) -> None:
-    if not isinstance(value, Real) or not math.isfinite(value):
-        raise InputError(f"{name} must be a finite number, not {value!r}")
+    if not isinstance(value, Real) or not -LARGEST_SCORE <= value <= LARGEST_SCORE:  # type: ignore[operator]
+        raise InputError(f"{name} must be a finite number that fits a float32, not {value!r}")
 
 
 def check_share(name: str, value: Any) -> None:

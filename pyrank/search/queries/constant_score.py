@@ -12,7 +12,7 @@ from pyrank.search.queries.checks import check_finite
 from pyrank.search.queries.wrapping import WrappingScorer
 from pyrank.search.query import Query, as_queries
 from pyrank.search.scorer import Matches, Scorer
-from pyrank.search.weight import Weight
+from pyrank.search.weight import Weight, live_matches
 
 if TYPE_CHECKING:
     from pyrank.search.searcher import IndexSearcher
@@ -54,7 +54,7 @@ class ConstantScoreWeight(Weight):
 
     @override
     def matches(self, reader: IndexReader) -> Matches:
-        docs = self.inner.matches(reader).docs
+        docs = live_matches(self.inner, reader).docs
         return Matches(docs, np.full(len(docs), self.constant))
 
 

@@ -15,7 +15,7 @@ from pyrank.search.queries.checks import check_share
 from pyrank.search.queries.union import unite
 from pyrank.search.query import Query, as_queries
 from pyrank.search.scorer import Matches, Scorer
-from pyrank.search.weight import Weight
+from pyrank.search.weight import Weight, live_matches
 
 if TYPE_CHECKING:
     from pyrank.search.searcher import IndexSearcher
@@ -76,7 +76,7 @@ class DisMaxWeight(Weight):
 
     @override
     def matches(self, reader: IndexReader) -> Matches:
-        clauses = [weight.matches(reader) for weight in self.weights]
+        clauses = [live_matches(weight, reader) for weight in self.weights]
         docs, places = unite([clause.docs for clause in clauses])
         best, total = np.full(len(docs), -np.inf), np.zeros(len(docs))
         for weight, (some, scores) in zip(self.weights, clauses, strict=True):

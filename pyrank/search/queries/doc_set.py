@@ -32,7 +32,7 @@ class DocSetWeight(Weight):
 
     @override
     def matches(self, reader: IndexReader) -> Matches:
-        return Matches(self.docs, np.full(self.cost, self.score))
+        return Matches(self.docs.copy(), np.full(self.cost, self.score))
 
     @override
     def clause(self, reader: IndexReader) -> Clause:

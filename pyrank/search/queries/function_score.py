@@ -15,7 +15,7 @@ from pyrank.search.explanation import Explanation
 from pyrank.search.queries.wrapping import WrappingScorer
 from pyrank.search.query import Query, as_queries
 from pyrank.search.scorer import Matches, Scorer
-from pyrank.search.weight import Weight
+from pyrank.search.weight import Weight, live_matches
 
 if TYPE_CHECKING:
     from pyrank.search.searcher import IndexSearcher
@@ -58,7 +58,7 @@ class FunctionScoreWeight(Weight):
 
     @cached_property
     def _inner_matches(self) -> Matches:
-        return self.inner.matches(self.reader)
+        return live_matches(self.inner, self.reader)
 
     @cached_property
     def _results(self) -> Floats:

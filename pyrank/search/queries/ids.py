@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from typing_extensions import override
 
+from pyrank.formats.ids import as_id
 from pyrank.search.queries.doc_set import DocSetWeight
 from pyrank.search.query import Query
 from pyrank.search.weight import Weight
@@ -21,8 +22,10 @@ class IdsQuery(Query):
 
     ids: frozenset[str]
 
-    def __init__(self, ids: Iterable[str | int] | str) -> None:
-        vars(self).update(ids=frozenset([ids] if isinstance(ids, str) else map(str, ids)))
+    def __init__(self, ids: Iterable[str | int] | str | int) -> None:
+        given = ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
+        # An id is read as a document's is, so that 5.0 from a table finds "5".
+        vars(self).update(ids=frozenset(id if type(id) is str else as_id(id) for id in given))
 
     @override
     def create_weight(self, searcher: "IndexSearcher", boost: float) -> Weight:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 SECONDS_IN_A_DAY = 86_400
 # From here on, several whole numbers share one float64.
 _INEXACT = 2.0**53
+_DOCUMENTS_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -97,8 +98,11 @@ def stored_values(reader: IndexReader, docs: Ints, name: str) -> Iterator[tuple[
         )
     for segment in reader.segments if len(docs) else ():
         start, end = segment.span(docs)
-        for doc, document in segment.documents(docs[start:end] - segment.base):
-            yield segment.base + doc, document.get(name)
+        ordered = segment.in_stored_order(docs[start:end] - segment.base) + segment.base
+        for first in range(0, len(ordered), _DOCUMENTS_AT_ONCE):
+            some = ordered[first : first + _DOCUMENTS_AT_ONCE]
+            values = [document.get(name) for document in reader.documents(some)]
+            yield from zip(some.tolist(), values, strict=True)
 
 
 def _is_whole_day(bound: Any) -> bool:

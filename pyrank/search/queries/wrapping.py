@@ -2,7 +2,7 @@
 
 from typing_extensions import override
 
-from pyrank.search.scorer import Scorer
+from pyrank.search.scorer import Scorer, cost_of
 
 
 class WrappingScorer(Scorer):
@@ -28,4 +28,4 @@ class WrappingScorer(Scorer):
     @property
     @override
     def cost(self) -> int:
-        return self.inner.cost
+        return cost_of(self.inner)

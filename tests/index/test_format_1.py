@@ -1,0 +1,91 @@
+"""An index that was written in format 1 opens whole, and can be searched and changed."""
+
+import math
+import runpy
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from pyrank import BM25, Index, IndexSearcher, PhraseQuery, RangeQuery, TermWeights, ValueQuery
+
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1"
+MADE = runpy.run_path(str(FIXTURE / "make.py"))
+LIVE = {
+    document["id"]: document
+    for document in MADE["FIRST"] + MADE["SECOND"] + MADE["THIRD"]
+    if document["id"] not in MADE["DELETED"]
+}
+
+
+@pytest.fixture
+def index(tmp_path):
+    return Index.open(shutil.copytree(FIXTURE / "index", tmp_path / "index"))
+
+
+def counts(document):
+    text = document.get("text", "")
+    words = " ".join([document.get("title", ""), *([text] if isinstance(text, str) else text)])
+    kept = Counter(word for word in words.split() if word not in ("the", "and"))
+    return kept + Counter(document.get("tags", {}))
+
+
+def assert_holds(index, documents):
+    index.check()
+    bags = {id: counts(document) for id, document in documents.items()}
+    reader, searcher = index.reader(), IndexSearcher(index, BM25(k1=1.2, b=0.75))
+    assert {id: reader.document(reader.doc_of(id)) for id in reader.ids()} == documents
+    assert {id: reader.term_vector(id) for id in documents} == bags
+
+    size, total = sum(map(bool, bags.values())), sum(bag.total() for bag in bags.values())
+    assert (index.statistics.doc_count, index.statistics.total_terms) == (size, total)
+    for term in set().union(*bags.values()):
+        having = {id: bag for id, bag in bags.items() if term in bag}
+        most = 2.2 * math.log(1 + (size - len(having) + 0.5) / (len(having) + 0.5))
+        expected = {
+            id: most * bag[term] / (bag[term] + 1.2 * (0.25 + 0.75 * bag.total() * size / total))
+            for id, bag in having.items()
+        }
+        hits = searcher.search([term], k=100)
+        assert {hit.id: hit.score for hit in hits} == pytest.approx(expected, rel=1e-6)
+
+
+def test_it_opens_whole(index):
+    assert [segment.info.deleted_count for segment in index.reader().segments] == [2, 1, 0]
+    assert index.analyzer.name == "english"
+    assert_holds(index, LIVE)
+
+
+@pytest.mark.parametrize(
+    ("query", "ids"),
+    [
+        (PhraseQuery(["oak", None, None, "elm"]), {"oak"}),
+        (PhraseQuery(["bark", "oak"]), {"elm"}),
+        (PhraseQuery(["fir", "wood"], slop=5), {"松"}),
+        (PhraseQuery(["white", "ash"], field="title"), {"ash"}),
+        (RangeQuery("height", 10, 25), {"elm"}),
+        (RangeQuery("planted", "1990-01-01", "2010-06-03"), {"ash", "lime"}),
+        (ValueQuery("planted", "1999-04-01"), set()),
+        (ValueQuery("evergreen", False), {"bare"}),
+        (ValueQuery("ring", 2**70), {"yew"}),
+        (ValueQuery("text", "cold fir"), {"fir"}),
+    ],
+)
+def test_its_positions_and_values(index, query, ids):
+    assert set(IndexSearcher(index).search(query).ids) == ids
+
+
+@pytest.mark.parametrize("merge", [False, True])
+def test_it_can_be_changed(index, merge):
+    changed = [{"id": "elm", "text": "elm wood"}, {"id": "new", "tags": TermWeights(oak=9)}]
+    with index.writer() as writer:
+        for document in changed:
+            writer.update(document)
+        assert writer.delete("lime")
+        if merge:
+            writer.merge()
+    documents = LIVE | {document["id"]: document for document in changed}
+    del documents["lime"]
+    assert_holds(Index.open(index.path), documents)
+    assert IndexSearcher(index).search(PhraseQuery(["oak", None, None, "elm"])).ids == ["oak"]
