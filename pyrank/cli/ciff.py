@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from pyrank.cli.arguments import IndexArgument, counted
+from pyrank.cli.arguments import IndexArgument, NewIndexOption, OverwriteOption, counted
 from pyrank.cli.console import note, progress
 from pyrank.cli.options import split_names
 
 
 def import_ciff(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A CIFF file, gzipped or not.")],
-    out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The index's folder.")],
+    out: NewIndexOption,
     analyzer: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="For queries.  [default: the file's own, or english]"),
@@ -20,9 +20,7 @@ def import_ciff(
     partial: Annotated[
         bool, typer.Option("--partial", help="Accept a file that has only some queries' terms.")
     ] = False,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace the index in DIR. Other files stay.")
-    ] = False,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Make an index of another engine's CIFF export."""
     from pyrank.integrations import ciff

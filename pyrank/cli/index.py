@@ -8,7 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from pyrank.cli import options
-from pyrank.cli.arguments import IndexArgument, ThreadsOption, counted
+from pyrank.cli.arguments import (
+    IndexArgument,
+    NewIndexOption,
+    OverwriteOption,
+    ThreadsOption,
+    counted,
+)
 from pyrank.cli.console import note, progress
 from pyrank.errors import InputError
 
@@ -21,10 +27,8 @@ def index(
         list[str],
         typer.Argument(metavar="CORPUS...", help="Files or folders, `sample` or irds:ID."),
     ],
-    out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The index's folder.")],
-    analyzer: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The analyzer.  [default: english]")
-    ] = None,
+    out: NewIndexOption,
+    analyzer: options.AnalyzerOption = None,
     fields: options.FieldsOption = None,
     no_positions: Annotated[
         bool, typer.Option("--no-positions", help="Smaller, but finds no phrases.")
@@ -36,9 +40,7 @@ def index(
     update: Annotated[
         bool, typer.Option("--update", help="As --append, and replace documents by id.")
     ] = False,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace the index in DIR. Other files stay.")
-    ] = False,
+    overwrite: OverwriteOption = False,
     encoding: options.EncodingOption = "utf-8",
     memory: Annotated[
         int | None, typer.Option(metavar="MB", min=1, help="The memory for buffering documents.")
@@ -87,6 +89,14 @@ def index(
     note(f"Indexed {counted(count, 'document')} in {took:.1f} s. {out} holds {len(built):,}.")
     if len(built) and not built.statistics.total_terms:
         note("note: no document has any text to search")
+    elif built.reader().find("0") is not None and count and _lack_ids(documents):
+        note("note: no column or key is named id, so the documents are numbered by position")
+
+
+def _lack_ids(documents: Any) -> bool:
+    from pyrank.formats.ids import ID_KEYS
+
+    return not next(iter(documents)).keys() & ID_KEYS
 
 
 def _documents(sources: list[str], encoding: str) -> Any:

@@ -27,9 +27,7 @@ def lab(
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Open no browser.")] = False,
     topics: presenting.TopicsOption = None,
     qrels: presenting.QrelsOption = None,
-    analyzer: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The analyzer.  [default: english]")
-    ] = None,
+    analyzer: options.AnalyzerOption = None,
     fields: options.FieldsOption = None,
     topic_field: options.TopicFieldOption = "title",
     split: presenting.SplitOption = "test",
@@ -48,12 +46,11 @@ def lab(
     named = presenting.collection_named(source, topic_field)
     collection: Collection | None = None if isinstance(named, str) else named
     if collection is None and (topics or qrels or (not is_index and _has_judgments(source))):
-        is_whole = not is_index and not Path(source).is_file()
-        if not is_whole and not (topics and qrels):
+        if (is_index or Path(source).is_file()) and not (topics and qrels):
             raise InputError("--topics and --qrels go together")
         collection = load_collection(
-            source if is_whole else None,
-            docs=() if is_index else None if is_whole else source,
+            None if is_index else source,
+            docs=() if is_index else None,
             topics=topics,
             qrels=qrels,
             topic_field=topic_field,

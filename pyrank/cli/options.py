@@ -32,6 +32,9 @@ ModelOption = Annotated[
         help="A model, as in bm25:k1=0.9,b=0.4 or my_models.py:Pivoted.",
     ),
 ]
+AnalyzerOption = Annotated[
+    str | None, typer.Option("--analyzer", metavar="NAME", help="The analyzer.  [default: english]")
+]
 FieldsOption = Annotated[
     str | None, typer.Option("--fields", metavar="A,B", help="Index only these text fields.")
 ]

@@ -53,9 +53,7 @@ def tune(
     seed: Annotated[int, typer.Option(metavar="N", help="Deals the topics into folds.")] = 0,
     test: presenting.TestOption = None,
     depth: presenting.DepthOption = None,
-    analyzer: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The analyzer.  [default: english]")
-    ] = None,
+    analyzer: options.AnalyzerOption = None,
     fields: options.FieldsOption = None,
     topic_field: options.TopicFieldOption = "title",
     split: presenting.SplitOption = "test",

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
 
@@ -60,7 +61,12 @@ def build_index(
 
 
 def make_bench(collection: Collection, index: Index, depth: int | None, built_here: bool) -> Bench:
-    collection = line_up(collection, index.reader().ids())
+    reader = index.reader()
+    if not built_here and reader.commit.settings.store:
+        # These are read only if the ids are positions, to look for a column of overlooked ids.
+        stored = (reader.document(reader.doc_of(str(n))) for n in range(len(reader)))
+        collection = replace(collection, documents=stored)
+    collection = line_up(collection, reader.ids())
     if built_here:
         checksums = collection.checksums()
     else:  # The figures come from what is in the index, whatever the collection's files hold.

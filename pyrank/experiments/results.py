@@ -204,7 +204,10 @@ def find_baseline(baseline: str | int, labels: Sequence[tuple[str, str]]) -> int
         if baseline in names:
             return names.index(str(baseline))
     known = ", ".join(dict.fromkeys(models))
-    raise InputError(f"the baseline {baseline!r} is not in the table, whose rows are: {known}")
+    raise InputError(
+        f"the baseline {baseline!r} is not in the table, whose rows are: {known}. "
+        "Name one of them, or add the baseline to the models or runs"
+    )
 
 
 def as_json(value: Any, indent: int | None = None, ascii: bool = False) -> str:

@@ -21,6 +21,7 @@ StrPath = str | os.PathLike[str]
 
 _BLOCK_BYTES = 1 << 20
 _GZIP_MAGIC = b"\x1f\x8b"
+_MISREAD_MARK = codecs.BOM_UTF8.decode("latin-1")
 
 # A decoder works on blocks, so its own error cannot tell the line. It leaves this mark instead,
 # which no decoded text can hold.
@@ -122,6 +123,9 @@ class File:
                     raise too_long(self.place(number))
                 if _UNDECODABLE in line or (number == 1 and "\0" in line[:2]):
                     raise self.undecodable(number)
+                if number == 1 and line.startswith(_MISREAD_MARK):
+                    cause = f"this file is marked as UTF-8, but is being read as {self.encoding}"
+                    raise self.error(1, f"{cause}. Save all the files as UTF-8")
                 # Files joined with `cat` have a byte order mark at every seam.
                 yield number, line.lstrip("\ufeff")
 

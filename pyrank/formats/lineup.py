@@ -7,9 +7,11 @@ from itertools import islice
 from pyrank.errors import InputError
 from pyrank.formats import cranfield
 from pyrank.formats.collection import Collection
-from pyrank.formats.ids import unpadded
+from pyrank.formats.ids import ID_KEYS, unpadded
 from pyrank.formats.judgments import Judgments, add_judgment
 from pyrank.formats.topics import Topics
+
+_LONGEST_ID = 100
 
 
 def line_up_topics(
@@ -17,7 +19,10 @@ def line_up_topics(
 ) -> tuple[dict[str, str], Judgments]:
     """The topics that are judged and their judgments, under the same ids and in the same order."""
     if not topics.labelled:
-        raise InputError("the topics have no ids, so they cannot be joined to the judgments")
+        raise InputError(
+            "the topics have no ids, so they cannot be joined to the judgments. "
+            "In a table, name their column id"
+        )
     texts = _numbered_as_judged(topics, judgments, notes)
     respelt = respellings(judgments, texts)
     matched = {respelt.get(id, id) for id in judgments} & texts.keys()
@@ -69,6 +74,8 @@ def _numbered_as_judged(topics: Topics, judgments: Judgments, notes: list[str]) 
 def line_up(collection: Collection, doc_ids: abc.Collection[str]) -> Collection:
     """Check the judgments against the ids that were indexed, and match their spelling."""
     judged = dict.fromkeys(id for grades in collection.judgments.values() for id in grades)
+    if _are_unnamed(doc_ids):
+        _refuse_overlooked_ids(collection, judged, len(doc_ids))
     present = {id for id in doc_ids if id in judged}
     respelt = respellings(judged, doc_ids) if len(present) < len(judged) else {}
     missing = _absent(judged, present, respelt)
@@ -141,8 +148,33 @@ def are_positions(ids: abc.Collection[str], count: int) -> bool:
 
 
 def _counts_from_one(missing: list[str], doc_ids: abc.Collection[str]) -> bool:
-    count = len(doc_ids)
-    return missing == [str(count)] and set(doc_ids) == {str(n) for n in range(count)}
+    return missing == [str(len(doc_ids))] and _are_unnamed(doc_ids)
+
+
+def _are_unnamed(doc_ids: abc.Collection[str]) -> bool:
+    """Whether these are the ids that documents get when they bring none: 0, 1, 2 ..."""
+    return all(map(str.isdecimal, doc_ids)) and set(doc_ids) == set(map(str, range(len(doc_ids))))
+
+
+def _refuse_overlooked_ids(collection: Collection, judged: abc.Collection[str], count: int) -> None:
+    """Judgments that mean a column such as `Paper ID` would fit positions too, and score chance."""
+    columns: dict[str, set[str]] = {}
+    shifted = set()
+    for position, document in enumerate(collection.documents):
+        if not isinstance(document, abc.Mapping) or any(key in document for key in ID_KEYS):
+            return
+        for name, value in document.items():
+            if isinstance(value, str | int | float) and len(str(value)) <= _LONGEST_ID:
+                columns.setdefault(name, set()).add(id := _loosely(str(value)))
+                if id != str(position):
+                    shifted.add(name)
+    wanted = set(map(_loosely, judged))
+    for name, values in columns.items():
+        if name in shifted and len(values) > count / 2 and len(values & wanted) > len(wanted) / 2:
+            raise InputError(
+                f"{collection.name}: the documents have no id, and the judgments seem to name "
+                f"them by {name!r}. Rename that column to id"
+            )
 
 
 def respelling_note(kind: str, respelt: dict[str, str]) -> str:

@@ -35,6 +35,9 @@ def load_collection(
     `docs`, `topics` and `qrels` are paths or Python values. Each replaces that part of `source`,
     which can be left out when all three are given.
     """
+    lacks_only_docs = docs is None and topics is not None and qrels is not None
+    if lacks_only_docs and source and source != "sample" and os.path.isfile(source):
+        source, docs = None, source
     if source == "sample":
         name = "sample"
         docs, topics, qrels = (

@@ -89,11 +89,16 @@ class Parquet(FileReader):
             groups = self.groups or range(parquet.num_row_groups)
             skipped = sum(parquet.metadata.row_group(n).num_rows for n in range(groups.start))
             # One row group at a time: asked for several, Arrow reads far ahead.
-            batches = (
-                b for n in groups for b in parquet.iter_batches(_BATCH_ROWS, [n], use_threads=False)
-            )
-            rows = (row for batch in batches for row in table_rows(batch))
+            rows = (row for group in groups for row in self._rows_of(parquet, group))
             yield from enumerate(_documents(rows), skipped + 1)
+
+    def _rows_of(self, parquet: Any, group: int) -> Iterator[dict[str, Any]]:
+        unread = parquet.metadata.row_group(group).num_rows
+        for batch in parquet.iter_batches(_BATCH_ROWS, [group], use_threads=False):
+            unread -= len(batch)
+            yield from table_rows(batch)
+        if unread:  # Arrow passes over a page whose header is damaged.
+            raise InputError(f"{self.file.path} is damaged: row group {group} has lost rows")
 
     @override
     def place(self, number: int) -> str:
@@ -121,7 +126,9 @@ class Parquet(FileReader):
         try:
             with self.file.open() as stream:
                 source = stream if self.file.is_gzipped else self.file.path
-                with pyarrow.parquet.ParquetFile(source, buffer_size=1 << 20) as parquet:
+                with pyarrow.parquet.ParquetFile(
+                    source, buffer_size=1 << 20, page_checksum_verification=True
+                ) as parquet:
                     yield parquet
         except InputError:
             raise

@@ -119,7 +119,10 @@ def _text_of(record: Mapping[str, Any], part: str) -> str:
         found = [holder[key] for name in names if (key := find_key(holder, [name]))]
         if texts := [str(value) for value in found if isinstance(value, str | int | float)]:
             return next((text for text in texts if text.strip()), "")
-    raise InputError(f"this topic has no {part}: no text is under {', '.join(_PARTS[part])}")
+    raise InputError(
+        f"this topic has no {part}: no text is under {', '.join(_PARTS[part])}. "
+        f"It has {excerpt(', '.join(record))}"
+    )
 
 
 def _most(pattern: re.Pattern[str], lines: list[str]) -> bool:

@@ -9,11 +9,14 @@ from functools import partial
 from itertools import chain, islice
 
 from pyrank.formats.files import File, excerpt
-from pyrank.formats.ids import DOCUMENT_ID_NAMES, TOPIC_ID_NAMES, find_key
+from pyrank.formats.ids import DOCUMENT_ID_NAMES, TOPIC_ID_NAMES, find_key, plain_name
 
 _TOPIC_NAMES = (*(name for name in TOPIC_ID_NAMES if name != "id"), "query")
 _DOCUMENT_NAMES = (*DOCUMENT_ID_NAMES[1:], "document", "doc", "id")
-_NUMBER_NAMES = ("score", "relevance", "rel", "grade", "label", "judgment", "judgement", "rating")
+_NUMBER_NAMES = (
+    *("score", "relevance", "rel", "relevant", "grade"),
+    *("label", "judgment", "judgement", "rating"),
+)
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)(e[+-]?\d+)?|[+-]?(inf|infinity|nan)", re.I | re.A)
 _LONGEST_LINE = 100_000
 
@@ -48,6 +51,8 @@ class Triples:
         for number, line in self._lines():
             cells = self._split(line)
             if number >= self._first_line and cells != self._header:
+                if self._header:
+                    cells = _filled(cells, self.width, self._split)
                 if len(cells) != self.width or not all(cells[n] for n in self.columns[:2]):
                     raise self._misfit(number, line)
                 yield number, cells
@@ -75,6 +80,9 @@ def named_columns(names: Sequence[str]) -> Columns | None:
     topic, document, number = (
         find_key(names, choices) for choices in (_TOPIC_NAMES, _DOCUMENT_NAMES, _NUMBER_NAMES)
     )
+    if document is None:  # Such as `Paper ID`, if no other column could be meant.
+        others = [name for name in names if name != topic and plain_name(name).endswith("id")]
+        document = others[0] if len(others) == 1 else None
     if topic is None or document is None:
         return None
     return names.index(topic), names.index(document), names.index(number) if number else None
@@ -92,6 +100,11 @@ def _cells(line: str, separator: str) -> list[str]:
     return cells
 
 
+def _filled(cells: list[str], width: int, split: Split) -> list[str]:
+    """A row with its last empty cells. Between spaces, there is no telling which are missing."""
+    return cells if split is str.split else cells + [""] * (width - len(cells))
+
+
 def _find_layout(
     sample: list[tuple[int, str]], split: Split, layouts: Mapping[int, Columns]
 ) -> tuple[float, int, int, Columns, list[str] | None]:
@@ -103,7 +116,8 @@ def _find_layout(
             usual = layouts.get(len(cells))
             columns = usual if usual and usual[:2] == columns[:2] else None
         if columns:
-            fitting = [row for _, row in rows[index + 1 :] if _fits(row, len(cells), columns)]
+            below = (_filled(row, len(cells), split) for _, row in rows[index + 1 :])
+            fitting = [row for row in below if _fits(row, len(cells), columns)]
             return len(fitting) + 0.5, number + 1, len(cells), columns, cells
     fits = [(n, len(c)) for n, c in rows if len(c) in layouts and _fits(c, len(c), layouts[len(c)])]
     # Any two words fit a layout with no number, so a wider layout goes first.

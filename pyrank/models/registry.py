@@ -89,7 +89,10 @@ def _find_class(spec: str) -> tuple[type[Similarity], str]:
             return class_in_file(found["file"], found["name"]), found["settings"] or ""
         return class_in_module(found["module"], found["name"]), found["settings"] or ""
     if name.endswith(".py"):
-        raise InputError(f"name a class in the file, as in {name}:MyModel")
+        raise InputError(
+            f"name a class in the file, as in {name}:MyModel, "
+            f"or with settings {name}:MyModel:slope=0.3,b=1"
+        )
     registered = _entry_points()
     for known, entry in registered.items():
         if known.lower() == name.lower():

@@ -3,7 +3,7 @@
 import inspect
 import sys
 import traceback
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
@@ -47,7 +47,8 @@ def _run_file(path: Path, code: bytes) -> ModuleType:
     sys.modules[module.__name__] = module
     sys.path.append(str(path.parent))  # Like a script, the file may import its neighbours.
     try:
-        exec(compile(code, path, "exec"), vars(module))
+        with redirect_stdout(sys.stderr):  # What it prints must not end up in a run or in JSON.
+            exec(compile(code, path, "exec"), vars(module))
     except Exception as error:
         lines = [
             frame.lineno

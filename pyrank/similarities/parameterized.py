@@ -184,7 +184,10 @@ def _unknown_parameter(cls: type[Parameterized], name: str) -> InputError:
             names += [f"{_public(attribute)}.{inner}" for inner in declared.default.parameters()]
     known = "Its parameters are " + ", ".join(names)
     if not names:
-        known = "It has none: a model's parameters are the fields of its dataclass"
+        known = (
+            "It has none: a model's parameters are the fields of its dataclass, which need "
+            "@dataclass(frozen=True) above the class and a type, as in `slope: float = 0.2`"
+        )
     return InputError(f"{cls.name} has no parameter {name!r}. {known}.")
 
 
