@@ -1,7 +1,8 @@
 """An analyzer turns text into terms: a tokenizer, then filters."""
 
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import lru_cache, wraps
+from inspect import isgeneratorfunction
 from typing import Any, TypeAlias, final
 
 from pyrank.analysis.filters import StreamFilter, Tokens, WordFilter
@@ -17,6 +18,9 @@ class Analyzer:
 
     # Set on the built-in analyzers, which an index can make again from their names.
     name: str | None = None
+    # For a subclass whose `__init__` does not call this one's.
+    tokenizer: Callable[[str], Iterable[str]] = UnicodeTokenizer()
+    filters: tuple[Filter, ...] = ()
 
     def __init__(
         self,
@@ -26,9 +30,12 @@ class Analyzer:
         self.tokenizer = tokenizer or UnicodeTokenizer()
         self.filters = tuple(filters)
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
         if "terms" in vars(cls):
             raise TypeError(f"{cls.__name__} must override tokens(): the indexer needs positions")
+        if isgeneratorfunction(tokens := cls.tokens):
+            cls.tokens = wraps(tokens)(lambda self, text: list(tokens(self, text)))  # type: ignore[method-assign]
 
     def tokens(self, text: str) -> Tokens:
         """Give the text's terms by position, with None where a word was removed."""

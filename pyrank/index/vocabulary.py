@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pyrank.analysis import Analyzer, JiebaTokenizer, UnicodeTokenizer, WhitespaceTokenizer
 from pyrank.arrays import Ints
-from pyrank.errors import LimitError
+from pyrank.errors import InputError, LimitError
 from pyrank.kernels import words
 from pyrank.limits import MAX_PHRASE_REACH, MAX_TERM_CHARACTERS
 
@@ -64,9 +64,16 @@ class Vocabulary:
         return np.array(order, np.int64), list(map(encoded.__getitem__, order))
 
     def number(self, tokens: Sequence[str | None]) -> NDArray[np.int32]:
-        if max(map(len, filter(None, tokens)), default=0) > MAX_TERM_CHARACTERS:
-            raise _too_long(max(filter(None, tokens), key=len))
-        return np.fromiter(map(self._numbers.__getitem__, tokens), np.int32, len(tokens))
+        try:
+            if max(map(len, filter(None, tokens)), default=0) > MAX_TERM_CHARACTERS:
+                raise _too_long(max(filter(None, tokens), key=len))
+            return np.fromiter(map(self._numbers.__getitem__, tokens), np.int32, len(tokens))
+        except TypeError:
+            odd = next(token for token in tokens if not isinstance(token, str | None))
+            raise InputError(
+                f"the analyzer gave {odd!r} as a term; a tokenizer gives strings, "
+                "and a filter gives a string, or None to remove the word"
+            ) from None
 
     def analyze(self, texts: Sequence[bytes], owners: Ints) -> Analyzed:
         """Analyze UTF-8 texts. Neighbours with one owner are the values of one field."""

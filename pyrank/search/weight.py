@@ -52,6 +52,9 @@ class Weight(ABC):
         parts = [Matches(np.zeros(0, np.int32), np.zeros(0))]
         for segment in reader.segments:
             if (scorer := self.scorer(segment)) is not None:
+                if not hasattr(scorer, "drain"):
+                    name = type(self).__name__
+                    raise ModelError(f"{name}.scorer() must give a Scorer or None, not {scorer!r}")
                 docs, scores = _as_arrays(scorer.drain())
                 if len(docs) and not 0 <= docs.min() <= docs.max() < segment.doc_count:
                     raise ModelError(f"{type(scorer).__name__} gave a document outside its segment")

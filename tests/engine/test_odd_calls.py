@@ -3,6 +3,7 @@
 import pytest
 
 from pyrank import (
+    Analyzer,
     BooleanQuery,
     BoostQuery,
     IdsQuery,
@@ -14,6 +15,7 @@ from pyrank import (
     TermQuery,
     ValueQuery,
     WeightedTermsQuery,
+    snippet,
 )
 
 OAK = TermQuery("oak")
@@ -97,3 +99,23 @@ def test_a_common_string_is_checked_in_bounded_chunks(monkeypatch):
     hits = IndexSearcher(index).search(ValueQuery("kind", "oak red"), k=1000)
     assert set(hits.ids) == set(map(str, range(0, 1000, 3)))
     assert sum(sizes) == 1000 and max(sizes) <= 256
+
+
+def test_an_analyzer_that_yields_its_tokens_and_skips_the_base_init():
+    class Hyphens(Analyzer):
+        def __init__(self):
+            self.mark = "-"
+
+        def tokens(self, text):
+            yield from text.split(self.mark)
+
+    searcher = IndexSearcher(Index.build(["red oak-elm", "elm-red oak"], analyzer=Hyphens()))
+    assert searcher.search("red oak").ids == ["1", "0"]
+    assert searcher.search(searcher.parse('"red oak-elm"')).ids == ["0"]
+    assert ("elm", True) in snippet(searcher, "elm", "red oak-elm")
+
+
+@pytest.mark.parametrize("step", [str.isalpha, str.split])
+def test_a_filter_that_gives_no_string(step):
+    with pytest.raises(InputError, match=r"the analyzer gave .* as a term"):
+        Index.build(["oak"], analyzer=Analyzer(filters=[step]))

@@ -245,3 +245,8 @@ def test_a_rewrite_that_gives_no_query(index):
 
     with pytest.raises(ModelError, match=r"Silent.rewrite\(\) must give a Query, not None"):
         IndexSearcher(index).search(Silent())
+
+
+def test_a_scorer_that_is_no_scorer(index):
+    with pytest.raises(ModelError, match=r"EvenWeight.scorer\(\) must give a Scorer or None"):
+        IndexSearcher(index).search(Even(EvenWeight, lambda docs, boost: iter(docs)))
