@@ -28,9 +28,12 @@ def document_id(document: Mapping[str, Any], position: int) -> str:
 
 
 def as_id(value: object, role: str = "an id") -> str:
-    if isinstance(value, str | UUID) and str(value).strip():
-        return str(value)
+    # The base types' own conversions give an enum member's value, where `str` gives its name.
+    if isinstance(value, str) and value.strip():
+        return str.__str__(value)
     if isinstance(value, Integral) and not isinstance(value, bool):
+        return str(int(value))
+    if isinstance(value, UUID):
         return str(value)
     # A table turns whole numbers into floats at the first gap. Past 2**53 digits were lost.
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:

@@ -21,7 +21,7 @@ from pyrank.index.segment import Segment
 from pyrank.index.strings import StringTable
 from pyrank.kernels.codec import SLOT_BITS
 
-DEFAULT_MEMORY_MB = 1600
+DEFAULT_MEMORY_MB = 1800
 # A segment's offsets have 32 bits, which a larger buffer could outgrow.
 _LARGEST_BUFFER_MB = 8000
 _BATCH_BYTES = 8 << 20

@@ -10,6 +10,7 @@ from pyrank.arrays import Ints
 NO_MORE_DOCS = 2**31 - 1
 # A position holds its field's number above this many bits, so that two fields are never near.
 POSITION_BITS = 32
+_SHOWN = 10
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -45,9 +46,20 @@ class Postings:
         return zip(self.docs.tolist(), self.tf.tolist(), strict=True)
 
     def __repr__(self) -> str:
-        pairs = zip(self.docs[:10].tolist(), self.counts[:10].sum(axis=1).tolist(), strict=True)
-        shown = ", ".join(f"{doc}×{tf}" for doc, tf in pairs) + (", …" if len(self) > 10 else "")
+        pairs = zip(
+            self.docs[:_SHOWN].tolist(), self.counts[:_SHOWN].sum(axis=1).tolist(), strict=True
+        )
+        shown = ", ".join(f"{doc}×{tf}" for doc, tf in pairs) + (
+            ", …" if len(self) > _SHOWN else ""
+        )
         return f"<Postings of {len(self):,} documents (doc×tf): {shown}>"
+
+    def _repr_html_(self) -> str:
+        rows = {"doc": self.docs[:_SHOWN], "tf": self.counts[:_SHOWN].sum(axis=1)}
+        more = "<td>…</td>" * (len(self) > _SHOWN)
+        cells = {name: "".join(f"<td>{n}</td>" for n in row) for name, row in rows.items()}
+        body = "".join(f"<tr><th>{name}</th>{row}{more}</tr>" for name, row in cells.items())
+        return f"<table><caption>Postings of {len(self):,} documents</caption>{body}</table>"
 
 
 def join_postings(parts: Sequence[Postings], bases: Sequence[int]) -> Postings:

@@ -64,10 +64,3 @@ unsigned_ints_at = _pointer(types.uint32, _INT)
 ints_at = _pointer(types.int32, _INT)
 longs_at = _pointer(types.int64, _LONG)
 floats_at = _pointer(types.float64, ir.DoubleType())
-
-double_bits = _instruction(
-    types.int64, [types.float64], lambda builder, x: builder.bitcast(x, _LONG)
-)
-bits_double = _instruction(
-    types.float64, [types.int64], lambda builder, bits: builder.bitcast(bits, ir.DoubleType())
-)

@@ -73,15 +73,15 @@ class Formula:
 
     def scores(self, table: Ints | Floats, term: TermStatistics) -> Floats:
         """Score each group of postings. The caller checks that the scores are finite."""
-        tf, length = table[TF].astype(np.float64), table[LENGTH].astype(np.float64)
+        tf, length = table[TF], table[LENGTH]
         if self.by_field:
-            tf.fill(0)
+            tf = np.zeros(len(tf))
             for _, groups, _, _, weighted in self.field_parts(table, term):
                 tf[groups] += weighted
         extras: dict[str, Any] = self._query
         if self.by_document:
             extras = extras | {"document": _Documents(self, table[EXAMPLE_DOC].astype(np.intp))}
-        return self._call(self.model.score, (tf, length), (term, self.collection), extras)
+        return self.call(self.model.score, (tf, length), (term, self.collection), extras)
 
     def field_parts(
         self, table: Ints | Floats, term: TermStatistics
@@ -94,7 +94,7 @@ class Formula:
             groups, tf, length = in_field(np.ascontiguousarray(table), row, lengths)
             if len(groups):
                 field = self.collection.fields[name] if is_split else self._as_one_field
-                weighted = self._call(self.model.field_tf, (tf, length), (field, term), {})
+                weighted = self.call(self.model.field_tf, (tf, length), (field, term), {})
                 parts.append((field, groups, tf, length, weighted))
         return parts
 
@@ -107,7 +107,7 @@ class Formula:
         """Score the term as absent from a document of each length."""
         classes, lengths = self.view.length_classes
         lengths = np.maximum(lengths, 1.0)
-        table = self._call(self.model.score_absent, (lengths,), (term, self.collection), {})
+        table = self.call(self.model.score_absent, (lengths,), (term, self.collection), {})
         if not np.isfinite(table).all():
             bad = first_unfit(table)
             raise self.refusal(table[bad], term.text, 0, lengths[bad])
@@ -118,7 +118,7 @@ class Formula:
             -1, 2
         )
         many = ManyTermStatistics(counts[:, 0], counts[:, 1])
-        weights = self._call(
+        weights = self.call(
             self.model.query_weights, (np.array(tf, float),), (many, self.collection), {}
         )
         if not np.isfinite(weights).all():
@@ -146,29 +146,29 @@ class Formula:
             f"at tf {tf:.0f} and length {length:.0f}; a score must be finite"
         )
 
-    def _call(
+    def call(
         self,
         hook: Callable[..., Any],
-        columns: tuple[Floats, ...],
+        columns: tuple[Floats | Ints, ...],
         statistics: tuple[Any, ...],
         extras: dict[str, Any],
     ) -> Floats:
         """Call a hook on whole arrays or, if it was written for numbers, on one row at a time."""
         try:
-            result = hook(*columns, *statistics, **extras)
+            # The hook gets copies, which it is free to change.
+            result = hook(*[column.astype(np.float64) for column in columns], *statistics, **extras)
         except PyrankError:
             raise
         except (TypeError, ValueError, ArithmeticError):
             result = [
                 self._call_on_row(hook, row, numbers, statistics, extras)
-                for row, numbers in enumerate(zip(*(c.tolist() for c in columns), strict=True))
+                for row, numbers in enumerate(np.array(columns, np.float64).T.tolist())
             ]
         if result is None:
             raise ModelError(f"the model {self.model.name} gave None; does it lack a `return`?")
-        values = np.asarray(result, np.float64)
+        values = np.array(result, np.float64)
         if values.shape == columns[0].shape:
-            # A view might be strided, or of an array that the model goes on to change.
-            return values if values.base is None else values.copy()
+            return values
         if values.ndim:
             raise ModelError(f"the model {self.model.name} must give one number for each tf")
         return np.full(len(columns[0]), values)
@@ -177,7 +177,7 @@ class Formula:
     def _call_on_row(
         hook: Callable[..., Any],
         row: int,
-        numbers: tuple[float, ...],
+        numbers: list[float],
         statistics: tuple[Any, ...],
         extras: dict[str, Any],
     ) -> Any:

@@ -13,6 +13,7 @@ from pyrank import (
     InputError,
     LimitError,
     TermQuery,
+    WordsQuery,
 )
 
 P = ["oak elm", "oak fir", "ash yew", "box bay"]
@@ -154,3 +155,8 @@ def test_a_huge_tree_is_refused(copies):
         query = BooleanQuery(should=[query] * copies)
     with pytest.raises(LimitError):
         searcher_of(P).search(query)
+
+
+def test_a_string_is_not_a_list_of_terms():
+    with pytest.raises(InputError, match="list of terms"):
+        WordsQuery("oak")

@@ -2,9 +2,10 @@
 
 import math
 
+import numpy as np
 import pytest
 
-from pyrank import BM25, BM25F, TFIDF, Dirichlet, Index, IndexSearcher, InputError
+from pyrank import BM25, BM25F, TFIDF, Dirichlet, Index, IndexSearcher, InputError, Similarity
 
 DOCUMENTS = [
     {"id": "a", "title": "oak", "text": "oak oak elm"},
@@ -69,3 +70,24 @@ def test_results_print_as_text():
     assert "&lt;script&gt;" in hits._repr_html_() and "<b>" not in hits._repr_html_()
     assert "tf, the count" in searcher.explain("oak", "<b>")._repr_html_()
     assert "0×1" in repr(searcher.reader.postings("oak"))
+    assert "<th>tf</th><td>1</td>" in searcher.reader.postings("oak")._repr_html_()
+
+
+class ChangesItsInput(Similarity):
+    def score(self, tf, length, term, collection):
+        tf /= length
+        return math.log(1 + tf)
+
+
+class ReusesItsOutput(Similarity):
+    buffer = np.zeros(2)
+
+    def score(self, tf, length, term, collection):
+        return np.log1p(tf / length, out=self.buffer if len(tf) == 2 else None)
+
+
+@pytest.mark.parametrize("model", [ChangesItsInput(), ReusesItsOutput()])
+def test_a_formula_may_write_into_its_arrays(index, model):
+    hits = IndexSearcher(index, model).search("oak yew")
+    expected = {"a": math.log(1 + 3 / 4), "b": 2 * math.log(1 + 1 / 4), "c": math.log(1 + 1 / 2)}
+    assert {hit.id: hit.score for hit in hits} == pytest.approx(expected)

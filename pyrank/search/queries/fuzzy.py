@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+import numpy as np
 from typing_extensions import override
 
+from pyrank.arrays import Ints
 from pyrank.index import FieldView, Segment
 from pyrank.limits import MAX_TERM_CHARACTERS
 from pyrank.search.queries.checks import check_count, check_string
@@ -19,7 +21,7 @@ from pyrank.search.weight import Weight
 if TYPE_CHECKING:
     from pyrank.search.searcher import IndexSearcher
 
-_vocabularies: WeakKeyDictionary[Segment, dict[int, list[str]]] = WeakKeyDictionary()
+_vocabularies: WeakKeyDictionary[Segment, dict[int, tuple[list[str], Ints]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,17 @@ class FuzzyQuery(MultiTermQuery):
 
     @override
     def candidates(self, view: FieldView) -> Iterable[str]:
+        own = _letter_sets([self.term])
         for segment in view.segments:
-            for length, terms in _terms_by_length(segment).items():
+            for length, (terms, letters) in _terms_by_length(segment).items():
                 if abs(length - len(self.term)) <= self.max_edits:
-                    yield from self.select(terms)
+                    # An edit brings in at most one new letter, and takes out at most one.
+                    gained, lost = (
+                        np.bitwise_count(letters & ~own),
+                        np.bitwise_count(own & ~letters),
+                    )
+                    is_near = np.maximum(gained, lost) <= min(self.max_edits, 32)
+                    yield from self.select([terms[i] for i in np.flatnonzero(is_near).tolist()])
 
     @override
     def create_weight(self, searcher: "IndexSearcher", boost: float) -> Weight:
@@ -89,10 +98,18 @@ class FuzzyQuery(MultiTermQuery):
         return weight
 
 
-def _terms_by_length(segment: Segment) -> dict[int, list[str]]:
+def _terms_by_length(segment: Segment) -> dict[int, tuple[list[str], Ints]]:
     if segment not in _vocabularies:
         groups = defaultdict(list)
         for term in segment.terms.all():
             groups[len(term)].append(term)
-        _vocabularies[segment] = groups
+        _vocabularies[segment] = {n: (terms, _letter_sets(terms)) for n, terms in groups.items()}
     return _vocabularies[segment]
+
+
+def _letter_sets(terms: list[str]) -> Ints:
+    """Fold the letters of each of some equally long terms into 32 bits."""
+    text = "".join(terms).encode("utf-32-le", "surrogatepass")
+    letters = np.frombuffer(text, "<u4").reshape(len(terms), len(terms[0]))
+    sets: Ints = np.bitwise_or.reduce(np.uint32(1) << (letters % 32), axis=1)
+    return sets

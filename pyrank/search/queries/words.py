@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from typing_extensions import override
 
+from pyrank.errors import InputError
 from pyrank.search.queries.boolean import BooleanWeight
 from pyrank.search.queries.checks import check_finite, check_string
 from pyrank.search.queries.term import term_weight
@@ -24,6 +25,8 @@ class WordsQuery(Query):
     field: str | None
 
     def __init__(self, terms: Iterable[str], field: str | None = None) -> None:
+        if type(terms) is str:
+            raise InputError("WordsQuery takes a list of terms; searcher.words_query takes text")
         vars(self).update(terms=tuple(terms), field=field)
 
     @override

@@ -23,7 +23,7 @@ def score_curve(searcher: IndexSearcher, term: str, tf: Floats, relative_length:
     if formula.by_field:
         field = max(collection.fields.values(), key=lambda each: each.total_terms)
         columns = table[TF].copy(), relative_length * field.average_length
-        table[TF] = formula._call(model.field_tf, columns, (field, statistics), {})
+        table[TF] = formula.call(model.field_tf, columns, (field, statistics), {})
         formula.by_field = False
-    absent = formula._call(model.score_absent, (table[LENGTH],), (statistics, collection), {})
+    absent = formula.call(model.score_absent, (table[LENGTH],), (statistics, collection), {})
     return formula.scores(table, statistics) - absent
