@@ -32,8 +32,8 @@ def python_blocks(page):
 def run_page(tmp_path, monkeypatch):
     def run(page):
         # Dataclasses look their module up by its name.
-        module = ModuleType("page")
-        monkeypatch.setitem(sys.modules, "page", module)
+        module = ModuleType("__main__" if page.name == "README.md" else "page")
+        monkeypatch.setitem(sys.modules, module.__name__, module)
         monkeypatch.chdir(tmp_path)
         for block in python_blocks(page):
             exec(compile(block, str(page), "exec"), vars(module))
