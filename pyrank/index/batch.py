@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from numbers import Integral
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from pyrank.errors import InputError, LimitError
 from pyrank.formats import ID_KEYS
 from pyrank.index.commit import Settings
 from pyrank.index.stored import new_packer
-from pyrank.index.values import as_number
+from pyrank.index.values import ISO_DATE, as_number
 from pyrank.limits import MAX_DOCUMENT_CHARACTERS, MAX_FIELD_VALUES, MAX_FIELDS, MAX_TERM_WEIGHT
 
 # An owner is a document's number and a field's number in one integer.
@@ -95,7 +96,47 @@ class Batch:
             if isinstance(error, ValueError | TypeError) and not isinstance(error, InputError):
                 raise InputError(f"it cannot be stored: {error}") from None
             raise
-        self.size += size + 50
+        self.size += size + self._overhead
+
+    def add_plain(self, first_doc: int, documents: Sequence[Any]) -> bool:
+        """Add dicts of known text fields a column at a time, which is several times as quick.
+
+        Gives False, having added nothing, if any of them needs `add`.
+        """
+        names = documents[0].keys()
+        fields = [self._text_fields.get(name) for name in names]
+        if None in fields or set(map(len, documents)) != {len(names)}:
+            return False
+        texts: list[bytes] = []
+        owners: list[int] = []
+        first, end, size = first_doc << FIELD_BITS, (first_doc + len(documents)) << FIELD_BITS, 0
+        try:
+            for name, field in zip(names, fields, strict=True):
+                column = list(map(itemgetter(name), documents))
+                if field is None or field == _ID:
+                    continue
+                size += sum(map(len, column))
+                if size > MAX_DOCUMENT_CHARACTERS or any(map(ISO_DATE.match, column)):
+                    return False
+                if field != _NOT_INDEXED:
+                    texts += map(str.encode, column)
+                    owners += range(first | field, end, 1 << FIELD_BITS)
+            self.packed += list(map(self._pack, documents)) if self._pack else ()
+        except (KeyError, TypeError, ValueError):
+            return False
+        self.texts += texts
+        self.text_owners += owners
+        self.size += size + len(documents) * self._overhead
+        return True
+
+    @property
+    def _overhead(self) -> int:
+        """A document takes room in every field and value, also in those that it lacks."""
+        return 50 + 8 * (len(self._fields) + len(self._value_names))
+
+    def drop_last(self, doc: int) -> None:
+        self._drop_from(doc << FIELD_BITS)
+        del self.packed[-1:]
 
     def _add_any(self, owner: int, name: str, value: Any) -> int:
         is_text = name not in ID_KEYS if self._chosen is None else name in self._chosen

@@ -67,15 +67,24 @@ class SegmentBuffer:
             + self._stored.memory_bytes
         )
 
-    def add_batch(self, batch: Batch) -> None:
-        if batch.texts:
-            owners = np.array(batch.text_owners)
-            self._add_analyzed(owners, self.vocabulary.analyze(batch.texts, owners))
-        if batch.ready_made:
-            self._add_ready_made(*zip(*batch.ready_made, strict=True))
-        if batch.values:
-            self._add_values(*zip(*batch.values, strict=True))
+    def prepare(self, batch: Batch) -> Callable[[], None]:
+        """Do the part of adding a batch that frees the GIL. Gives a function that does the rest.
+
+        The next batch may be prepared while that function runs.
+        """
+        analyze = self.vocabulary.prepare(batch.texts) if batch.texts else None
         self._stored.extend(batch.packed)
+
+        def finish() -> None:
+            if analyze:
+                owners = np.array(batch.text_owners)
+                self._add_analyzed(owners, analyze(owners))
+            if batch.ready_made:
+                self._add_ready_made(*zip(*batch.ready_made, strict=True))
+            if batch.values:
+                self._add_values(*zip(*batch.values, strict=True))
+
+        return finish
 
     def add_runs(self, owners: Ints, ends: Ints, lengths: Ints, terms: Ints, details: Ints) -> None:
         """Add entries, cut into runs at `ends`. No two runs may have one owner."""

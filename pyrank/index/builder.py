@@ -1,17 +1,19 @@
 """Turn a stream of documents into segments, each built within a budget of memory."""
 
+import itertools
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from pyrank.analysis import Analyzer
 from pyrank.errors import DuplicateIdError, InputError
-from pyrank.formats import document_id
+from pyrank.formats import ID_KEYS, Corpus, document_id
 from pyrank.index.batch import Batch, as_mapping
 from pyrank.index.buffer import SegmentBuffer
 from pyrank.index.commit import SegmentInfo, Settings
@@ -25,6 +27,7 @@ DEFAULT_MEMORY_MB = 1800
 # A segment's offsets have 32 bits, which a larger buffer could outgrow.
 _LARGEST_BUFFER_MB = 8000
 _BATCH_BYTES = 8 << 20
+_AT_ONCE = 128
 # A segment this small is written before a thread could start.
 _FEW_DOCUMENTS = 1000
 
@@ -50,7 +53,7 @@ def _start(helper: Executor | None, work: Callable[[], Any]) -> Callable[[], Any
 class SegmentBuilder:
     """Buffers documents, and writes a segment whenever the buffer is full.
 
-    With two threads, one takes documents apart while the other analyzes the batch before.
+    With two threads, one does what needs the GIL while the other splits and compresses a batch.
     """
 
     def __init__(
@@ -72,7 +75,7 @@ class SegmentBuilder:
         self._on_segment = on_segment
         self._batch_bytes = min(_BATCH_BYTES, self.memory_budget // 32)
         self._helper = ThreadPoolExecutor(1) if (threads or os.cpu_count() or 1) > 1 else None
-        self._in_flight: deque[Future[None]] = deque()
+        self._in_flight: deque[Future[Callable[[], None]]] = deque()
         self._failure: BaseException | None = None
         self._start_segment()
 
@@ -92,14 +95,21 @@ class SegmentBuilder:
         progress: Callable[[int], None] | None = None,
     ) -> int:
         """Add documents, and give their count. One that has no id is known by its position."""
-        count = 0
-        for document in documents:
-            try:
-                fields = document if type(document) is dict else as_mapping(document)
-                self.add(document_id(fields, first_position + count), fields)
-            except InputError as error:
-                raise DocumentError(count, error) from None
-            count += 1
+        # Another iterable might refill one dict, so it is not read ahead.
+        most_at_once = _AT_ONCE if isinstance(documents, Corpus | list | tuple) else 1
+        stream, count, at_once = iter(documents), 0, 1
+        while some := list(itertools.islice(stream, at_once)):
+            size_before = self._batch.size
+            if len(some) == 1 or not self._add_plain(some):
+                for place, document in enumerate(some, count):
+                    try:
+                        fields = document if type(document) is dict else as_mapping(document)
+                        self.add(document_id(fields, first_position + place), fields)
+                    except InputError as error:
+                        raise DocumentError(place, error) from None
+            count += len(some)
+            are_small = self._batch.size - size_before < self._batch_bytes // 16
+            at_once = min(2 * at_once, most_at_once) if are_small else 1
             if self._batch.size >= self._batch_bytes:
                 self.make_room()
                 if progress:
@@ -107,6 +117,26 @@ class SegmentBuilder:
         if progress:
             progress(count)
         return count
+
+    def _add_plain(self, documents: list[Any]) -> bool:
+        """Add documents at once, if all are dicts of strings with new ids under one key."""
+        if set(map(type, documents)) != {dict}:
+            return False
+        try:
+            ids = list(map(itemgetter(next(filter(documents[0].__contains__, ID_KEYS))), documents))
+            arrivals = dict(zip(map(str.encode, ids), itertools.count(self._arrival_count)))
+        except (StopIteration, KeyError, TypeError, UnicodeEncodeError):
+            return False
+        are_new = len(arrivals) == len(ids) and self._arrival_of.keys().isdisjoint(arrivals)
+        if (
+            are_new
+            and all(map(str.strip, ids))
+            and self._batch.add_plain(self._arrival_count, documents)
+        ):
+            self._arrival_of |= arrivals
+            self._arrival_count += len(ids)
+            return True
+        return False
 
     def add(self, id: str, document: Mapping[str, Any], replace: bool = False) -> None:
         """Buffer a document, or leave all as it was. Call `make_room` between documents."""
@@ -116,10 +146,19 @@ class SegmentBuilder:
             raise InputError(f"the id {id!r} is not valid Unicode") from None
         if key in self._arrival_of and not replace:
             raise repeated_id(id)
+        buffer = self.buffer
+        names_before = len(buffer.fields) + len(buffer.value_names)
         try:
             self._batch.add(self._arrival_count, document)
         except InputError as error:
             raise type(error)(f"document {id!r}: {error}") from None
+        has_new_names = len(buffer.fields) + len(buffer.value_names) > names_before
+        if has_new_names and self._arrival_count > _FEW_DOCUMENTS and self._is_full():
+            # Every buffered document would take room in the new fields, so those go first.
+            self._batch.drop_last(self._arrival_count)
+            self.discard(key)
+            self.flush()
+            self._batch.add(self._arrival_count, document)
         self._arrival_of[key] = self._arrival_count
         self._arrival_count += 1
 
@@ -145,12 +184,15 @@ class SegmentBuilder:
             return
         batch, self._batch = self._batch, self._new_batch()
         if self._helper:
-            self._in_flight.append(self._helper.submit(self.buffer.add_batch, batch))
-            self._settle(leave=2)
+            self._in_flight.append(self._helper.submit(self.buffer.prepare, batch))
+            self._settle(leave=1)
         else:
-            self._guard(lambda: self.buffer.add_batch(batch))
-        if not self.fits(self.buffer.memory_bytes(self._arrival_count), self._arrival_count, 0):
+            self._guard(lambda: self.buffer.prepare(batch)())
+        if self._is_full():
             self.flush()
+
+    def _is_full(self) -> bool:
+        return not self.fits(self.buffer.memory_bytes(self._arrival_count), self._arrival_count, 0)
 
     def fits(self, memory_bytes: int, doc_count: int, field_count: int) -> bool:
         # Half the slots are kept free for the documents and fields of one more batch.
@@ -163,7 +205,7 @@ class SegmentBuilder:
         self._guard(self._write_segment)
 
     def _write_segment(self) -> None:
-        self.buffer.add_batch(self._batch)
+        self.buffer.prepare(self._batch)()
         keys = sorted(self._arrival_of)
         arrivals = np.fromiter(map(self._arrival_of.__getitem__, keys), np.int64, len(keys))
         ids, buffer, arrival_count = StringTable.of(keys), self.buffer, self._arrival_count
@@ -175,7 +217,7 @@ class SegmentBuilder:
 
     def _settle(self, leave: int) -> None:
         while len(self._in_flight) > leave:
-            self._guard(self._in_flight.popleft().result)
+            self._guard(lambda: self._in_flight.popleft().result()())
 
     def _guard(self, work: Callable[[], None]) -> None:
         """Run work on many documents. If it fails, some are lost, so nothing may follow it."""

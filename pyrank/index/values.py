@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.,Z+-]*)?")
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.,Z+-]*)?")
 
 
 def as_number(value: Any) -> float | None:
@@ -19,7 +19,7 @@ def as_number(value: Any) -> float | None:
     """
     try:
         if isinstance(value, str):
-            value = (_ISO_DATE.fullmatch(value) and datetime.fromisoformat(value)) or None
+            value = (ISO_DATE.fullmatch(value) and datetime.fromisoformat(value)) or None
         elif isinstance(value, np.datetime64):
             value = value.astype("datetime64[us]").item()
         if isinstance(value, Real | Decimal | np.bool_):

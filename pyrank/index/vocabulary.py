@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, count, filterfalse
 from typing import Any, NamedTuple
 
@@ -75,18 +75,27 @@ class Vocabulary:
                 "and a filter gives a string, or None to remove the word"
             ) from None
 
-    def analyze(self, texts: Sequence[bytes], owners: Ints) -> Analyzed:
-        """Analyze UTF-8 texts. Neighbours with one owner are the values of one field."""
+    def prepare(self, texts: Sequence[bytes]) -> Callable[[Ints], Analyzed]:
+        """Split UTF-8 texts. Gives a function that analyzes them, once it is told their owners.
+
+        Neighbours with one owner are the values of one field.
+        """
         if self._rules is None:
-            return self.take([self._analyzer.tokens(text.decode()) for text in texts], owners)
+            return lambda owners: self.take(
+                [self._analyzer.tokens(t.decode()) for t in texts], owners
+            )
         joined = np.frombuffer(b"\n".join([*texts, words.PADDING]), np.uint8)
         sizes = _sizes(texts)
         spans, piece_ends = words.split(joined, np.cumsum(sizes + 1), self._rules)
         if sizes.max() > MAX_TERM_CHARACTERS:
             self._refuse_long_words(joined, spans)
         pieces, new_pieces = self._pieces.number(joined, spans)
-        self._learn(new_pieces)
-        return _expand(pieces, piece_ends, self._piece_spans, self._piece_tokens, owners)
+
+        def analyze(owners: Ints) -> Analyzed:
+            self._learn(new_pieces)
+            return _expand(pieces, piece_ends, self._piece_spans, self._piece_tokens, owners)
+
+        return analyze
 
     def take(self, texts: Sequence[Sequence[str | None]], owners: Ints) -> Analyzed:
         """Number texts that have been analyzed already. Each is one piece."""
