@@ -25,6 +25,9 @@ from pyrank.kernels.codec import CONTROL
 _FIELD_MASK = (1 << FIELD_BITS) - 1
 _STORED_AT_ONCE = 10_000
 
+# Starts some work, and gives a function that waits for its result.
+_Starter = Callable[[Callable[[], Any]], Callable[[], Any]]
+
 
 class _Column:
     """An array that grows in place, so that it is never held twice."""
@@ -156,12 +159,9 @@ class SegmentBuffer:
         ids: StringTable,
         arrivals: Ints,
         arrival_count: int,
-        in_background: Callable[[Callable[[], Any]], Callable[[], Any]],
+        in_background: _Starter,
     ) -> SegmentInfo:
-        """Write the documents that arrived as `arrivals`, whose sorted ids are `ids`.
-
-        `in_background` starts some work, and gives a function that waits for its result.
-        """
+        """Write the documents that arrived as `arrivals`, whose sorted ids are `ids`."""
         # Numbering documents by id, descending, settles ties in a ranking at no cost.
         arrivals = arrivals[::-1]
         doc_count = len(arrivals)
@@ -180,8 +180,26 @@ class SegmentBuffer:
         runs = Runs(docs, columns, edges[kept], edges[kept + 1])
         forward = ForwardIndex(runs, self._terms.get(), self._details.get(), self.vocabulary.size)
 
+        try:
+            inverted = self._inverted(forward, len(fields), doc_count, in_background)
+        finally:
+            forward.abandoned.set()
+        sections = {
+            "ids": ids.data,
+            "id_starts": ids.starts,
+            "lengths": lengths,
+            "values": values,
+            **inverted,
+            **(self._stored.sections(arrivals) if self.settings.store else {}),
+        }
+        file = write_arrays(directory, "segment", sections)
+        return SegmentInfo(file, doc_count, fields, value_names, self.memory_bytes(arrival_count))
+
+    def _inverted(
+        self, forward: ForwardIndex, field_count: int, doc_count: int, in_background: _Starter
+    ) -> dict[str, NDArray[Any]]:
         # Each pair of steps has a kernel beside work that needs the GIL, or beside another kernel.
-        layout = len(fields), self.settings.positions
+        layout = field_count, self.settings.positions
         measured = in_background(lambda: measure(forward, *layout))
         order, encoded = self.vocabulary.sorted_terms()
         sizes = measured()
@@ -189,21 +207,13 @@ class SegmentBuffer:
         postings = in_background(lambda: invert(forward, *layout, order[is_used], sizes))
         terms = StringTable.of(list(compress(encoded, is_used.tolist())))
         del encoded
-        profile = forward.profile(runs, doc_count)
-
-        sections = {
-            "ids": ids.data,
-            "id_starts": ids.starts,
-            "lengths": lengths,
+        profile = forward.profile(forward.runs, doc_count)
+        return {
             "profile": profile.astype(np.min_scalar_type(profile.max())),
-            "values": values,
             "terms": terms.data,
             "term_starts": terms.starts,
             **postings(),
-            **(self._stored.sections(arrivals) if self.settings.store else {}),
         }
-        file = write_arrays(directory, "segment", sections)
-        return SegmentInfo(file, doc_count, fields, value_names, self.memory_bytes(arrival_count))
 
 
 def _renumber(

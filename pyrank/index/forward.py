@@ -1,7 +1,8 @@
 """A forward index lists terms by document. Inverting it gives postings, and the reverse."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from threading import Event
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from pyrank.index.strings import offsets_of
 from pyrank.kernels import codec
 
 # Ctrl-C has to wait for a kernel, so a long job is cut into calls of about this many entries.
-_ENTRIES_AT_ONCE = 1 << 23
+_ENTRIES_AT_ONCE = 1 << 22
 
 
 class Runs(NamedTuple):
@@ -48,6 +49,8 @@ class ForwardIndex:
     terms: Ints
     details: Ints
     term_count: int
+    # Set to stop another thread's work on it, whose result nobody will read.
+    abandoned: Event = field(default_factory=Event)
 
     def profile(self, runs: Runs, doc_count: int) -> Ints:
         """Give two rows: each document's count of distinct terms in `runs`, and its largest tf."""
@@ -97,6 +100,8 @@ def _append_runs(
 ) -> list[NDArray[np.uint8]]:
     controls, gaps, positions = (np.zeros(size, np.uint8) for size in stream_sizes)
     for docs, fields, starts, ends in forward.runs.in_steps():
+        if forward.abandoned.is_set():
+            break
         slots = docs << field_bits(field_count) | fields
         entries = starts, ends, forward.terms, forward.details
         codec.invert(slots, *entries, states, controls, gaps, positions, keep_positions)

@@ -56,10 +56,11 @@ def milliseconds(work, items, count=100):
 def searching(index):
     texts = [text for text in query_log("web") if analyze(text)]
     for name in [*pyrank.available_models(), "tfidf:weighting=lnc.ltc"]:
-        searcher = IndexSearcher(index, pyrank.load_model(name))
+        # Opened afresh, so that no model finds postings that another has decoded.
+        searcher = IndexSearcher(Index.open(index.path), pyrank.load_model(name))
         yield f"search under `{name}`", milliseconds(searcher.search, texts, 300)
 
-    searcher = IndexSearcher(index)
+    searcher = IndexSearcher(Index.open(index.path))
     words, quality = searcher.words_query, pyrank.QualityFactor("stars")
     good = pyrank.RangeQuery("stars", low=4)
     terms = [max(analyze(text), key=len) for text in texts[:200]]

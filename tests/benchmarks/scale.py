@@ -51,7 +51,7 @@ def main():
     table("Passages", *columns, "Web queries a second, k 10", "k 1000")
     for folder, figures in zip(folders, measured, strict=True):
         reader = Index.open(folder).reader()
-        label = f"{len(reader):,} in {len(reader.segments)} segments"
+        label = f"{len(reader):,} (segments: {len(reader.segments)})"
         row(label, *figures, *search_rates(folder))
         shutil.rmtree(folder)
 
