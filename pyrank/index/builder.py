@@ -1,7 +1,6 @@
 """Turn a stream of documents into segments, each built within a budget of memory."""
 
 import itertools
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -22,6 +21,7 @@ from pyrank.index.forward import field_bits
 from pyrank.index.segment import Segment
 from pyrank.index.strings import StringTable
 from pyrank.kernels.codec import SLOT_BITS
+from pyrank.threads import thread_count
 
 DEFAULT_MEMORY_MB = 1800
 # A segment's offsets have 32 bits, which a larger buffer could outgrow.
@@ -68,13 +68,11 @@ class SegmentBuilder:
     ) -> None:
         if not memory_mb > 0:
             raise InputError(f"the memory budget must be above 0 MB, not {memory_mb!r}")
-        if threads is not None and threads < 1:
-            raise InputError(f"threads must be at least 1, not {threads!r}")
         self.memory_budget = int(min(memory_mb, _LARGEST_BUFFER_MB) * 1e6)
         self._directory, self._settings, self._analyzer = directory, settings, analyzer
         self._on_segment = on_segment
         self._batch_bytes = min(_BATCH_BYTES, self.memory_budget // 32)
-        self._helper = ThreadPoolExecutor(1) if (threads or os.cpu_count() or 1) > 1 else None
+        self._helper = ThreadPoolExecutor(1) if thread_count(threads) > 1 else None
         self._in_flight: deque[Future[Callable[[], None]]] = deque()
         self._failure: BaseException | None = None
         self._start_segment()

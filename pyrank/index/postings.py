@@ -8,8 +8,6 @@ import numpy as np
 from pyrank.arrays import Ints
 
 NO_MORE_DOCS = 2**31 - 1
-# A position holds its field's number above this many bits, so that two fields are never near.
-POSITION_BITS = 32
 _SHOWN = 10
 
 

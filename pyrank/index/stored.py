@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from pyrank.arrays import Ints
 from pyrank.index.array_file import ArrayFile
+from pyrank.index.strings import sizes_of
 
 # Large enough to compress well, small enough to unpack in some tens of microseconds.
 _BLOCK_BYTES = 16_384
@@ -78,7 +79,7 @@ class StoredWriter:
     def extend(self, packed: Sequence[bytes]) -> None:
         if not packed:
             return
-        sizes = np.fromiter(map(len, packed), np.int64, len(packed))
+        sizes = sizes_of(packed)
         ends = np.cumsum(sizes)
         starts = ends - sizes
         _, firsts, block = np.unique(starts // _BLOCK_BYTES, return_index=True, return_inverse=True)

@@ -20,6 +20,10 @@ def encode_key(text: str) -> bytes:
     return text.encode("utf-8", "surrogatepass")
 
 
+def sizes_of(items: Sequence[Any]) -> NDArray[np.int64]:
+    return np.fromiter(map(len, items), np.int64, len(items))
+
+
 def offsets_of(sizes: Ints) -> NDArray[np.uint32]:
     """Give where each piece starts when all are laid end to end, then where the last one ends."""
     offsets = np.zeros((len(sizes) + 1, *sizes.shape[1:]), np.int64)
@@ -35,8 +39,7 @@ class StringTable(NamedTuple):
 
     @classmethod
     def of(cls, encoded: Sequence[bytes]) -> "StringTable":
-        sizes = np.fromiter(map(len, encoded), np.int64, len(encoded))
-        starts = offsets_of(sizes)
+        starts = offsets_of(sizes_of(encoded))
         starts.flags.writeable = False
         return cls(np.frombuffer(b"".join(encoded), np.uint8), starts)
 

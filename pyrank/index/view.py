@@ -32,6 +32,10 @@ class CodedPostings:
     def statistics(self, text: str = "") -> TermStatistics:
         return TermStatistics(len(self.docs), self.total_freq, text, self.histogram)
 
+    def group_of(self, doc: int) -> Ints:
+        """Give a table with just the group of one of the documents."""
+        return self.table[:, [self.codes[self.docs.searchsorted(np.int32(doc))]]]
+
     def histogram(self) -> Histogram:
         pairs, pair_of = np.unique(
             self.table[[tables.TF, tables.LENGTH]], axis=1, return_inverse=True

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pyrank.analysis import Analyzer, JiebaTokenizer, UnicodeTokenizer, WhitespaceTokenizer
 from pyrank.arrays import Ints
 from pyrank.errors import InputError, LimitError
+from pyrank.index.strings import sizes_of
 from pyrank.kernels import words
 from pyrank.limits import MAX_PHRASE_REACH, MAX_TERM_CHARACTERS
 
@@ -85,7 +86,7 @@ class Vocabulary:
                 [self._analyzer.tokens(t.decode()) for t in texts], owners
             )
         joined = np.frombuffer(b"\n".join([*texts, words.PADDING]), np.uint8)
-        sizes = _sizes(texts)
+        sizes = sizes_of(texts)
         spans, piece_ends = words.split(joined, np.cumsum(sizes + 1), self._rules)
         if sizes.max() > MAX_TERM_CHARACTERS:
             self._refuse_long_words(joined, spans)
@@ -134,13 +135,9 @@ def _too_long(term: str) -> LimitError:
 
 
 def _spans(items: Sequence[Any], first: int) -> NDArray[np.int32]:
-    sizes = _sizes(items)
+    sizes = sizes_of(items)
     ends = first + np.cumsum(sizes)
     return np.stack([ends - sizes, ends], axis=1).astype(np.int32)
-
-
-def _sizes(items: Sequence[Any]) -> NDArray[np.int64]:
-    return np.fromiter(map(len, items), np.int64, len(items))
 
 
 def _expand(pieces: Ints, ends: Ints, spans: Any, tokens: Any, owners: Ints) -> Analyzed:

@@ -20,6 +20,8 @@ from pyrank.kernels.strings import search
 from pyrank.kernels.tables import tabulate
 
 SLOT_BITS = 28
+# A position holds its field's number above this many bits, so that two fields are never near.
+POSITION_BITS = 32
 # What follows the stream of gaps, so that a kernel can load eight bytes at a time.
 PADDING = 8
 
@@ -212,7 +214,7 @@ def read_positions(
         slot += gap
         doc, row = slot >> field_bits, rows[slot & ((1 << field_bits) - 1)]
         wanted = row >= 0 and not (deleted and bytes_at(deleted)[doc])
-        position = (signed(row) << 32) - 1
+        position = (signed(row) << POSITION_BITS) - 1
         for _ in range(tf):
             distance, position_at = take_varint(positions, position_at)
             if not distance:

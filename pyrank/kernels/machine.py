@@ -8,6 +8,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+# Multiplying by the golden ratio, in 64 bits, spreads a key over a hash table.
+MIX = -0x61C8864680B583EB
+
 _BYTE, _INT, _LONG = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 
 

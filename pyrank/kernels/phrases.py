@@ -6,6 +6,7 @@ of a repeated word stand together, in the phrase's order.
 
 import numpy as np
 
+from pyrank.kernels.codec import POSITION_BITS
 from pyrank.kernels.jit import Array, kernel, signed, step, unsigned
 from pyrank.kernels.machine import count_ones, ints_at, longs_at, prefetch
 
@@ -16,7 +17,6 @@ DOCS, STARTS, POSITIONS, BITMAP, SIZE, OFFSET, _PLACE, _AT, _END = range(9)
 GIVEN_CELLS = 6
 # Candidates are taken in blocks, so that their positions can be fetched from memory side by side.
 _BLOCK = 128
-_FIELD_SHIFT = 32
 _FAR = 1 << 62
 
 
@@ -54,7 +54,7 @@ def _count_exact(words: Array, counts: Array) -> int:
             if _start(words, word) > start:
                 break
         else:
-            counts[min(start >> _FIELD_SHIFT, len(counts) - 1)] += 1
+            counts[min(start >> POSITION_BITS, len(counts) - 1)] += 1
             total += 1
         words[0, _AT] += 1
     return total
@@ -103,13 +103,13 @@ def _count_sloppy_by_field(words: Array, slop: int, counts: Array) -> int:
     total = 0
     first, last = words[0, _AT], words[0, _END]
     while first < last:
-        field = longs_at(words[0, POSITIONS])[first] >> _FIELD_SHIFT
+        field = longs_at(words[0, POSITIONS])[first] >> POSITION_BITS
         for word in range(len(words)):
             positions, starts = longs_at(words[word, POSITIONS]), longs_at(words[word, STARTS])
             at, stop = starts[words[word, _PLACE]], starts[words[word, _PLACE] + 1]
-            while at < stop and positions[at] >> _FIELD_SHIFT < field:
+            while at < stop and positions[at] >> POSITION_BITS < field:
                 at += 1
-            while at < stop and positions[stop - 1] >> _FIELD_SHIFT > field:
+            while at < stop and positions[stop - 1] >> POSITION_BITS > field:
                 stop -= 1
             words[word, _AT], words[word, _END] = at, stop
         first = words[0, _END]

@@ -7,19 +7,19 @@ evaluated once for each pair, and a posting needs only a code that says which pa
 import numpy as np
 
 from pyrank.kernels.jit import Array, kernel, signed, step, unsigned
+from pyrank.kernels.machine import MIX
 
 # The rows of a table. Its columns are the groups. The count in each field follows these.
 TF, LENGTH, DOC_COUNT, EXAMPLE_DOC, FIELD_TF = range(5)
 
 # What is noted of each group while grouping.
 _KEY, _SIZE, _FIRST = range(3)
-_MIX = -0x61C8864680B583EB  # the golden ratio, in 64 bits
 
 
 @step
 def _slot_of(key: int, slots: Array, groups: Array) -> int:
     """Give the slot of a hash table that holds the key's group, or else a free one."""
-    slot = key * _MIX >> 36 & (len(slots) - 1)
+    slot = key * MIX >> 36 & (len(slots) - 1)
     while slots[unsigned(slot)] >= 0 and groups[unsigned(slots[unsigned(slot)]), _KEY] != key:
         slot = (slot + 1) & (len(slots) - 1)
     return unsigned(slot)

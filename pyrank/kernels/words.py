@@ -8,7 +8,7 @@ import string
 import numpy as np
 
 from pyrank.kernels.jit import Array, kernel, signed, step, unsigned
-from pyrank.kernels.machine import load_eight, prefetch
+from pyrank.kernels.machine import MIX, load_eight, prefetch
 
 # What follows each text, so that a kernel can look ahead and load eight bytes at a time.
 PADDING = b" " * 8
@@ -22,7 +22,6 @@ _SPACE, _LETTER, _DIGIT, _UNDERSCORE, _JOINS_LETTERS, _JOINS_DIGITS, _OPAQUE = (
     32,
     64,
 )
-_MIX = -0x61C8864680B583EB  # the golden ratio, in 64 bits
 _LOOK_AHEAD = 16
 
 
@@ -102,14 +101,14 @@ def _key(address: int, size: int) -> int:
         return int(load_eight(address) << (64 - 8 * size))
     key = load_eight(address + size - 8)
     for at in range(0, size - 8, 8):
-        key *= _MIX
+        key *= MIX
         key ^= (key >> 29) ^ load_eight(address + at)
     return int(key)
 
 
 @step
 def _home(key: int, table: Array) -> int:
-    return ((key ^ (key >> 32)) * _MIX >> 32) & (len(table) - 1)
+    return ((key ^ (key >> 32)) * MIX >> 32) & (len(table) - 1)
 
 
 @step

@@ -8,7 +8,7 @@ import numpy as np
 
 from pyrank.arrays import Ints
 from pyrank.index import FieldView, Postings
-from pyrank.index.postings import POSITION_BITS
+from pyrank.kernels.codec import POSITION_BITS
 from pyrank.search import Formula, IndexSearcher, Query, Weight
 from pyrank.statistics import TermStatistics
 

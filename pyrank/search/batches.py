@@ -1,17 +1,16 @@
 """Search for many queries: plan them in Python, and run each batch of plans in one kernel call."""
 
-import os
 from collections import deque
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 
 from pyrank.arrays import Ints
-from pyrank.errors import InputError
 from pyrank.index import IndexReader
 from pyrank.search.hits import Hits
 from pyrank.search.plan import Plan, hits_of_each, run_plans
 from pyrank.search.weight import Weight
+from pyrank.threads import thread_count
 
 # A batch covers about this many documents in all, so that Ctrl-C never waits long for a kernel.
 _DOCS_IN_A_BATCH = 50_000_000
@@ -23,13 +22,9 @@ def top_of_each(
     weights: Iterable[Weight], reader: IndexReader, k: int, threads: int | None
 ) -> list[Hits]:
     """This thread makes the plans, which needs the GIL. The others run them, which does not."""
-    if threads is not None and threads < 1:
-        raise InputError(f"threads must be at least 1, not {threads!r}")
-    helpers = (threads or os.cpu_count() or 1) - 1
-    weights, size = (
-        iter(weights),
-        min(_DOCS_IN_A_BATCH // (reader.max_doc + 1) + 1, _MOST_IN_A_BATCH),
-    )
+    helpers = thread_count(threads) - 1
+    weights = iter(weights)
+    size = min(_DOCS_IN_A_BATCH // (reader.max_doc + 1) + 1, _MOST_IN_A_BATCH)
     batches: list[list[Hits]] = []
     handed_over: deque[tuple[list[Hits], list[Plan], Future[tuple[Ints, Ints]]]] = deque()
 

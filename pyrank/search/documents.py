@@ -41,11 +41,11 @@ def rerank(searcher: "IndexSearcher", weight: Weight, ids: Iterable[str]) -> Hit
 
 
 def weighted_vector(searcher: "IndexSearcher", id: str, field: str | None) -> dict[str, float]:
-    formula, doc = searcher.formula(field), np.int32(searcher.reader.doc_of(id))
+    formula, doc = searcher.formula(field), searcher.reader.doc_of(id)
     vector = {}
     for term in searcher.reader.term_vector(id, formula.view.fields):
         postings = formula.postings(term)
-        group = postings.table[:, [postings.codes[postings.docs.searchsorted(doc)]]]
+        group = postings.group_of(doc)
         vector[term] = float(formula.scores(group, formula.statistics(term, postings))[0])
     return dict(sorted(vector.items(), key=lambda item: -item[1]))
 

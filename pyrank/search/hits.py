@@ -104,7 +104,7 @@ class Hits(Sequence[Hit]):
 
     def _rows(self) -> list[tuple[str, str, str, str]]:
         return [
-            (str(rank), f"{hit.score:.4f}", _printable(hit.id), self._preview(hit))
+            (str(rank), f"{hit.score:.4f}", as_one_line(hit.id), self._preview(hit))
             for rank, hit in enumerate(self[:_ROWS_SHOWN], 1)
         ]
 
@@ -112,10 +112,11 @@ class Hits(Sequence[Hit]):
         document = hit.document if self.reader.commit.settings.store else {}
         texts = (str(value) for name, value in document.items() if name in self.reader.fields)
         text = " · ".join(filter(None, texts))
-        return _printable(text[:_PREVIEW_CHARACTERS]) + "…" * (len(text) > _PREVIEW_CHARACTERS)
+        return as_one_line(text[:_PREVIEW_CHARACTERS]) + "…" * (len(text) > _PREVIEW_CHARACTERS)
 
 
-def _printable(text: str) -> str:
+def as_one_line(text: str) -> str:
+    """Put a space for each line break or control character, which keeps every column."""
     return "".join(character if character.isprintable() else " " for character in text)
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyrank.errors import InputError, LimitError
 from pyrank.limits import MAX_QUERY_DEPTH
+from pyrank.search.hits import as_one_line
 from pyrank.search.queries.boolean import BooleanQuery
 from pyrank.search.queries.boost import BoostQuery
 from pyrank.search.queries.match_all import MatchAllQuery
@@ -83,11 +84,8 @@ def _read(text: str) -> Any:
 def _error(text: str, at: int, cause: str) -> QuerySyntaxError:
     from rich.cells import cell_len
 
-    def shown(part: str) -> str:
-        return "".join(character if character.isprintable() else " " for character in part)
-
-    before = shown(text[max(0, at - _SHOWN_EITHER_SIDE) : at])
-    after = shown(text[at : at + _SHOWN_EITHER_SIDE])
+    before = as_one_line(text[max(0, at - _SHOWN_EITHER_SIDE) : at])
+    after = as_one_line(text[at : at + _SHOWN_EITHER_SIDE])
     pointer = " " * cell_len(before) + "^"
     error = QuerySyntaxError(f"column {at + 1}: {cause}\n  {before}{after}\n  {pointer}")
     error.column = at + 1

@@ -1,6 +1,7 @@
 """Small inputs that other search libraries get wrong."""
 
 import pytest
+from small_corpora import F, P
 
 from pyrank import (
     BM25,
@@ -16,16 +17,6 @@ from pyrank import (
     WordsQuery,
 )
 
-P = ["oak elm", "oak fir", "ash yew", "box bay"]
-F = [
-    {"title": title, "text": text}
-    for title, text in [
-        ("oak pad", "oak pad"),
-        ("pad pad", "oak elm"),
-        ("pad pad", "elm pad"),
-        ("pad pad", "pad pad"),
-    ]
-]
 BOTH_OAKS = {"d2": 0.693147, "d1": 0.693147}
 ELM = {"title": "elm", "text": "elm"}
 

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from models.by_the_book import Book
+from small_corpora import F, P
 
 from pyrank import (
     BM25,
@@ -26,16 +27,6 @@ from pyrank import (
 )
 from pyrank.models import WrappingSimilarity
 
-P = ["oak elm", "oak fir", "ash yew", "box bay"]
-F = [
-    {"title": title, "text": text}
-    for title, text in [
-        ("oak pad", "oak pad"),
-        ("pad pad", "oak elm"),
-        ("pad pad", "elm pad"),
-        ("pad pad", "pad pad"),
-    ]
-]
 SPECS = [
     "bm25",
     "bm25:k3=2",

@@ -124,8 +124,7 @@ class TermWeight(Weight):
 
     @override
     def explain_parts(self, segment: Segment, doc: int) -> list[Explanation]:
-        place = np.searchsorted(self.postings.docs, np.int32(segment.base + doc))
-        group = self.postings.table[:, [self.postings.codes[place]]]
+        group = self.postings.group_of(segment.base + doc)
         parts = [Explanation(self.boost, "boost")] if self.boost != 1 else []
         parts.append(Explanation(group[TF, 0], "tf, the count in this document"))
         parts.append(Explanation(group[LENGTH, 0], "length of this document"))
