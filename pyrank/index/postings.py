@@ -1,9 +1,7 @@
 """A term's postings, and a cursor that steps along them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-
-import numpy as np
 
 from pyrank.arrays import Ints
 
@@ -58,19 +56,6 @@ class Postings:
         cells = {name: "".join(f"<td>{n}</td>" for n in row) for name, row in rows.items()}
         body = "".join(f"<tr><th>{name}</th>{row}{more}</tr>" for name, row in cells.items())
         return f"<table><caption>Postings of {len(self):,} documents</caption>{body}</table>"
-
-
-def join_postings(parts: Sequence[Postings], bases: Sequence[int]) -> Postings:
-    """Join the postings of several segments, whose document numbers start at `bases`."""
-    joined = Postings(
-        np.concatenate([part.docs + base for part, base in zip(parts, bases, strict=True)]),
-        np.concatenate([part.counts for part in parts]),
-    )
-    sizes = [np.diff(part.position_starts) for part in parts if part.position_starts is not None]
-    if sizes:
-        joined.position_starts = np.cumsum(np.concatenate([[0], *sizes]))
-        joined.positions = np.concatenate([p.positions for p in parts if p.positions is not None])
-    return joined
 
 
 class DocCursor:

@@ -91,7 +91,7 @@ class IndexReader:
         return deepcopy(self.view(fields).postings(term, positions=positions))
 
     def term_statistics(self, term: str, fields: Fields = None) -> TermStatistics:
-        return self.view(fields).coded(term).statistics(term)
+        return self.view(fields).coder().postings(term).statistics(term)
 
     def term_vector(self, id: str, fields: Fields = None) -> dict[str, int]:
         """Give a document's terms, sorted, with their counts."""

@@ -1,5 +1,6 @@
 """A segment: an immutable inverted index of some documents, and which of them are deleted."""
 
+import weakref
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -13,10 +14,10 @@ from pyrank.index import stored
 from pyrank.index.array_file import ArrayFile
 from pyrank.index.commit import SegmentInfo
 from pyrank.index.directory import Directory
-from pyrank.index.forward import ForwardIndex, field_bits, uninvert
+from pyrank.index.forward import ForwardIndex, uninvert
 from pyrank.index.postings import Postings
-from pyrank.index.strings import StringTable, encode_key
-from pyrank.kernels import codec
+from pyrank.index.strings import StringTable
+from pyrank.index.term_reader import TermReader
 
 Fields = str | Sequence[str] | None
 
@@ -39,7 +40,7 @@ class Segment:
         self.file = ArrayFile(directory, info.file)
         self.deleted_file = ArrayFile(directory, info.deleted_file) if info.deleted_file else None
         self.files = [self.file, self.deleted_file] if self.deleted_file else [self.file]
-        self._sources: dict[tuple[tuple[str, ...], bool], tuple[Ints, Any]] = {}
+        self._term_readers: dict[tuple[str, ...], TermReader] = {}
 
     def __repr__(self) -> str:
         return f"<Segment of {self.doc_count:,} documents, {self.info.deleted_count:,} deleted>"
@@ -99,36 +100,10 @@ class Segment:
     ) -> Postings:
         """Read a term's postings in one field, in several or in all."""
         fields = field_tuple(fields, self.fields)
-        postings = Postings(*codec.read_postings(encode_key(term), self.source(fields, by_field)))
-        if positions:
-            postings.position_starts, postings.positions = self._positions(term, fields)
-        return postings
-
-    def source(self, fields: tuple[str, ...], by_field: bool) -> Ints:
-        """Give the cells that tell a kernel how to read some sorted fields of this segment."""
-        if (fields, by_field) not in self._sources:
-            rows = np.full(len(self.fields), -1, np.int32)
-            for number, name in enumerate(self.fields):
-                if name in fields:
-                    rows[number] = fields.index(name) if by_field else 0
-            streams = self.file["offsets"], self.file["controls"], self.file["gaps"]
-            arrays = *self.terms, *streams, rows, self.deleted
-            addresses = [array.ctypes.data if array.size else 0 for array in arrays]
-            row_count = max(len(fields), 1) if by_field else 1
-            cells = np.array([*addresses, self.terms.size, field_bits(len(self.fields)), row_count])
-            # The arrays are kept with their addresses, and the first thread to get here wins.
-            self._sources.setdefault((fields, by_field), (cells, arrays))
-        return self._sources[fields, by_field][0]
-
-    def _positions(self, term: str, fields: tuple[str, ...]) -> tuple[Ints, Ints]:
-        position_offsets = self.file["position_offsets"]
-        if not len(position_offsets):
-            raise InputError("this query needs positions, and the index was built without them")
-        number = self.terms.find(term)
-        if number < 0:
-            return np.zeros(1, np.int64), np.zeros(0, np.int64)
-        source = self.source(fields, by_field=True)
-        return codec.read_positions(number, source, position_offsets, self.file["positions"])
+        if fields not in self._term_readers:
+            # A cycle would keep the segment's file open until a garbage collection.
+            self._term_readers.setdefault(fields, TermReader([weakref.proxy(self)], [0], fields))
+        return self._term_readers[fields].postings(term, positions, by_field)
 
     def field_lengths(self, docs: Any = slice(None)) -> dict[str, Ints]:
         """Give the documents' lengths in each field: `ABSENT` for one that lacks the field."""

@@ -7,41 +7,14 @@ import numpy as np
 
 from pyrank.arrays import Floats, Ints
 from pyrank.cache import BoundedCache
-from pyrank.index.postings import Postings, join_postings
+from pyrank.index.coding import Coder
+from pyrank.index.postings import Postings
 from pyrank.index.segment import Segment
-from pyrank.index.strings import encode_key
-from pyrank.kernels import codec, tables
-from pyrank.statistics import CollectionStatistics, Histogram, ManyTermStatistics, TermStatistics
+from pyrank.index.term_reader import TermReader
+from pyrank.kernels import tables
+from pyrank.statistics import CollectionStatistics, ManyTermStatistics
 
 _DOCS_AT_ONCE = 20_000
-
-
-class CodedPostings:
-    """Postings grouped by what a formula can tell apart, such as their (tf, length) pairs.
-
-    Document `docs[i]` is in group `codes[i]`. `table` has a column for each group, and the rows
-    that `pyrank.kernels.tables` names.
-    """
-
-    __slots__ = "codes", "docs", "nbytes", "table", "total_freq"
-
-    def __init__(self, docs: Ints, codes: Ints, table: Ints, total_freq: int) -> None:
-        self.docs, self.codes, self.table, self.total_freq = docs, codes, table, total_freq
-        self.nbytes = 8 * len(docs) + table.nbytes
-
-    def statistics(self, text: str = "") -> TermStatistics:
-        return TermStatistics(len(self.docs), self.total_freq, text, self.histogram)
-
-    def group_of(self, doc: int) -> Ints:
-        """Give a table with just the group of one of the documents."""
-        return self.table[:, [self.codes[self.docs.searchsorted(np.int32(doc))]]]
-
-    def histogram(self) -> Histogram:
-        pairs, pair_of = np.unique(
-            self.table[[tables.TF, tables.LENGTH]], axis=1, return_inverse=True
-        )
-        doc_counts = np.bincount(pair_of.ravel(), self.table[tables.DOC_COUNT], pairs.shape[1])
-        return Histogram(*(column.astype(np.float64) for column in (*pairs, doc_counts)))
 
 
 class FieldView:
@@ -58,50 +31,27 @@ class FieldView:
         cache: BoundedCache[tuple[object, ...], object],
     ) -> None:
         self.segments, self.fields, self.statistics = segments, fields, statistics
+        self.term_reader = TermReader(segments, [segment.base for segment in segments], fields)
         self._cache = cache
+        self._coders: dict[tuple[bool, bool], Coder] = {}
         self._field_lengths: dict[str, Ints] = {}
 
     def postings(self, term: str, *, positions: bool = False, by_field: bool = False) -> Postings:
         key = "postings", self.fields, term, positions, by_field
         postings = self._cache.get(key)
         if not isinstance(postings, Postings):
-            postings = self.read(term, positions, by_field)
+            postings = self.term_reader.postings(term, positions, by_field)
             self._cache.keep(key, postings, postings.nbytes)
         return postings
 
-    def read(self, term: str, positions: bool = False, by_field: bool = False) -> Postings:
-        """As `postings`, for a caller that keeps what it needs itself."""
-        parts = [
-            segment.postings(term, self.fields, positions=positions, by_field=by_field)
-            for segment in self.segments
-        ]
-        if len(parts) == 1:
-            return parts[0]
-        if parts:
-            return join_postings(parts, [segment.base for segment in self.segments])
-        nothing = np.zeros(0, np.int32), np.zeros((0, 1), np.int32)
-        return Postings(*nothing, np.zeros(1, np.int64), np.zeros(0, np.int64))
-
-    def coded(self, term: str, by_field: bool = False, by_document: bool = False) -> CodedPostings:
-        """Give a term's postings, grouped as by `encode`."""
-        key = self.fields, term, by_field, by_document
-        coded = self._cache.get(key)
-        if not isinstance(coded, CodedPostings):
-            if len(self.segments) == 1:
-                source = self.segments[0].source(self.fields, by_field)
-                classes = self._classes(by_field, by_document)
-                read = codec.read_coded(encode_key(term), source, classes, self.lengths)
-                coded = CodedPostings(*read)
-            else:
-                postings = self.read(term, by_field=by_field)
-                coded = self.encode(postings.docs, postings.counts, by_field, by_document)
-            self._cache.keep(key, coded, coded.nbytes)
-        return coded
-
-    def encode(self, docs: Ints, counts: Ints, by_field: bool, by_document: bool) -> CodedPostings:
+    def coder(self, by_field: bool = False, by_document: bool = False) -> Coder:
         """Group postings by tf and length, by both in each field, or each document by itself."""
-        classes = self._classes(by_field, by_document)
-        return CodedPostings(docs, *tables.tabulate(docs, counts, classes, self.lengths))
+        key = by_field, by_document
+        if key not in self._coders:
+            classes = self._classes(by_field, by_document)
+            made = Coder(self.term_reader, by_field, classes, self.lengths, self._cache)
+            self._coders.setdefault(key, made)
+        return self._coders[key]
 
     def _classes(self, by_field: bool, by_document: bool) -> Ints:
         """Give documents that a formula cannot tell apart the same number."""

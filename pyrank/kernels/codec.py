@@ -1,23 +1,12 @@
-"""Write and read compressed postings. docs/index-format.md describes the bytes.
+"""Compress postings, and turn them back into a forward index.
 
-A record says that a term occurs `tf` times in one slot, which is one field of one document. In
-the forward direction a slot is a run of entries: a term each, with a detail that is its position
-or, if negative, its count.
+docs/index-format.md describes the bytes. A record says that a term occurs `tf` times in one slot,
+which is one field of one document. In the forward direction a slot is a run of entries: a term
+each, with a detail that is its position or, if negative, its count.
 """
 
-import numpy as np
-
 from pyrank.kernels.jit import Array, kernel, signed, step, unsigned
-from pyrank.kernels.machine import (
-    bytes_at,
-    ints_at,
-    load_eight,
-    longs_at,
-    prefetch,
-    unsigned_ints_at,
-)
-from pyrank.kernels.strings import search
-from pyrank.kernels.tables import tabulate
+from pyrank.kernels.machine import bytes_at, load_eight, longs_at, prefetch
 
 SLOT_BITS = 28
 # A position holds its field's number above this many bits, so that two fields are never near.
@@ -28,11 +17,6 @@ PADDING = 8
 # The columns of a term's state while inverting. The first three are its place in each stream.
 CONTROL, GAP, POSITION, _TF, _LAST_SLOT, _LAST_POSITION = range(6)
 STATE_COLUMNS = 6
-
-# The cells of a source, which tells a reading kernel all about a segment in one argument. First
-# come the addresses of arrays, with 0 for one that is empty, and then three numbers.
-TERMS, TERM_STARTS, OFFSETS, CONTROLS, GAPS, ROWS, DELETED = range(7)
-TERM_COUNT, FIELD_BITS, ROW_COUNT = range(7, 10)
 
 
 @step
@@ -153,79 +137,6 @@ def uninvert(
                 cursors[slot] += 1
                 if not distance:
                     break
-
-
-@step
-def _read_records(source: Array, term: int, docs: Array, counts: Array) -> int:
-    offsets, controls = unsigned_ints_at(source[OFFSETS]), bytes_at(source[CONTROLS])
-    gaps, rows, deleted = source[GAPS], ints_at(source[ROWS]), source[DELETED]
-    field_bits, row_count = source[FIELD_BITS], source[ROW_COUNT]
-    slot, place, previous, gap_at = 0, -1, -1, signed(offsets[2 * term + GAP])
-    for record in range(offsets[2 * term + CONTROL], offsets[2 * term + 2 + CONTROL]):
-        gap, tf, gap_at = take_record(signed(controls[record]), gaps, gap_at)
-        slot += gap
-        doc, row = slot >> field_bits, rows[slot & ((1 << field_bits) - 1)]
-        if row < 0 or (deleted and bytes_at(deleted)[doc]):
-            continue
-        place += doc != previous
-        docs[unsigned(place)] = previous = doc
-        counts[unsigned(place * row_count + row)] += tf
-    return place + 1
-
-
-@kernel
-def read_postings(key: bytes, source: Array) -> tuple[Array, Array]:
-    """Give a term's live documents, and its counts with field f added into column `rows[f]`."""
-    words, word_starts = bytes_at(source[TERMS]), unsigned_ints_at(source[TERM_STARTS])
-    term = search(words, word_starts, key, signed(0), source[TERM_COUNT])
-    offsets = unsigned_ints_at(source[OFFSETS])
-    size = signed(offsets[2 * term + 2]) - signed(offsets[2 * term]) if term >= 0 else 0
-    docs, counts = np.empty(size, np.int32), np.zeros((size, source[ROW_COUNT]), np.int32)
-    if size:
-        size = _read_records(source, term, docs, ints_at(signed(counts.ctypes.data)))
-    return docs[:size], counts[:size]
-
-
-@kernel
-def read_coded(
-    key: bytes, source: Array, classes: Array, lengths: Array
-) -> tuple[Array, Array, Array, int]:
-    """`read_postings`, then `tabulate`. Most terms are so rare that a call costs more than they."""
-    docs, counts = read_postings(key, source)
-    return (docs, *tabulate(docs, counts, classes, lengths))
-
-
-@kernel
-def read_positions(
-    term: int, source: Array, position_offsets: Array, positions: Array
-) -> tuple[Array, Array]:
-    """Give where each live document's positions start, and the positions, with the field's row
-    in their upper half."""
-    offsets, controls = unsigned_ints_at(source[OFFSETS]), bytes_at(source[CONTROLS])
-    gaps, rows, deleted = source[GAPS], ints_at(source[ROWS]), source[DELETED]
-    field_bits = source[FIELD_BITS]
-    first, last = signed(offsets[2 * term + CONTROL]), signed(offsets[2 * term + 2 + CONTROL])
-    gap_at, position_at = signed(offsets[2 * term + GAP]), signed(position_offsets[term])
-    starts = np.zeros(last - first + 1, np.int64)
-    found = np.empty(signed(position_offsets[term + 1]) - position_at, np.int64)
-    slot, docs, count, previous = 0, 0, 0, -1
-    for record in range(first, last):
-        gap, tf, gap_at = take_record(signed(controls[record]), gaps, gap_at)
-        slot += gap
-        doc, row = slot >> field_bits, rows[slot & ((1 << field_bits) - 1)]
-        wanted = row >= 0 and not (deleted and bytes_at(deleted)[doc])
-        position = (signed(row) << POSITION_BITS) - 1
-        for _ in range(tf):
-            distance, position_at = take_varint(positions, position_at)
-            if not distance:
-                break
-            position += distance
-            found[count] = position
-            count += wanted
-        if wanted:
-            docs += doc != previous
-            starts[docs], previous = count, doc
-    return starts[: docs + 1], found[:count]
 
 
 @kernel

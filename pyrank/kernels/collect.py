@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pyrank.kernels.candidates import WIDEST, new_scratch
 from pyrank.kernels.jit import Array, kernel, signed, step, unsigned
 from pyrank.kernels.lists import (
     HIGHEST,
@@ -16,20 +17,23 @@ from pyrank.kernels.machine import bits_float, float_bits, floats_at, trailing_z
 from pyrank.kernels.plans import (
     FILTERS,
     HEADER,
+    IS_BAG,
     MINIMUM_SHOULD,
     MUST_NOTS,
     MUSTS,
     SHOULDS,
     TABLE,
     TABLE_SIZE,
+    Stretch,
     bound,
     clause_count,
     is_required,
     list_of,
+    order_bag,
     span,
     weight_of,
 )
-from pyrank.kernels.windows import new_scratch, score_window
+from pyrank.kernels.windows import FEW, TOO_WIDE, score_stretch
 
 # Hits are counted into buckets by score, which gives a rising threshold with no heap to keep.
 _BUCKETS = 512
@@ -60,7 +64,7 @@ def unpack_scores(keys: Array) -> Array:
 
 
 @step
-def _bound_windows(plan: Array, bounds: Array) -> None:
+def _bound_windows(plan: Array, max_doc: int, bounds: Array) -> None:
     """Give each window the most that its clauses can add up to, or NaN if it has no match."""
     windows = len(bounds)
     for window in range(windows):
@@ -68,11 +72,11 @@ def _bound_windows(plan: Array, bounds: Array) -> None:
     for clause in range(plan[MUSTS] + plan[SHOULDS]):
         summary, weight = list_of(plan, clause), weight_of(plan, clause)
         for window in range(windows):
-            bounds[window] += bound(summary, weight, window)
+            bounds[window] += bound(summary, weight, window, window + 1)
     for clause in range(clause_count(plan)):
         if is_required(plan, clause):
             for window in range(windows):
-                start, end = span(plan, clause, window, windows)
+                start, end = span(plan, clause, Stretch(window, window + 1, max_doc))
                 bounds[window] = bounds[window] if end > start else np.nan
 
 
@@ -130,7 +134,7 @@ def best_keys(
     Gives the hits' keys, unsorted and with a few extra, where each plan's keys end, and the count
     of postings read.
     """
-    plans, windows = np.frombuffer(cells, np.int64), window_count(max_doc)
+    plans, windows = np.frombuffer(cells, np.int64).copy(), window_count(max_doc)
     work, needs = new_scratch(slots), np.empty(len(plans) // 2)
     bounds, buckets = np.empty(windows), np.empty(_BUCKETS + 1, np.int32)
     keys, ends = np.empty(4096, np.int64), np.empty(plan_count, np.int64)
@@ -138,7 +142,9 @@ def best_keys(
     for number in range(plan_count):
         plan, first = plans, used
         plans = plans[HEADER + 2 * clause_count(plan) :]
-        _bound_windows(plan, bounds)
+        if plan[IS_BAG]:
+            order_bag(plan, max_doc)
+        _bound_windows(plan, max_doc, bounds)
         base_low, base_high = _baseline_range(plan)
         floor, size = _first_threshold(plan, k)
         floor, size = floor + base_low, size + abs(base_low) + abs(base_high)
@@ -146,22 +152,33 @@ def best_keys(
         for most in bounds:
             ceiling = most + base_high if most + base_high > ceiling else ceiling
         width = max((ceiling - floor) / _BUCKETS, 1e-300)
+        per_width = 1 / width
         buckets[:] = 0
         threshold, bucket, above = _below(floor, size), 0, 0
 
-        for window in range(windows):
+        window, reach = 0, WIDEST
+        while window < windows:
             if not bounds[window] + base_high >= threshold:
+                window += 1
                 continue
-            count, read = score_window(plan, window, windows, threshold - base_high, needs, work)
+            stretch = Stretch(window, min(window + reach, windows), max_doc)
+            count, read = score_stretch(plan, stretch, threshold - base_high, needs, work)
+            if count == TOO_WIDE:
+                reach //= 2
+                continue
+            window, reach = stretch.last, min(2 * reach, WIDEST) if read < 2 * FEW else reach
             all_read += read
             if used + count > len(keys):
                 keys = _grown(keys, used)
+            new_keys = keys[used:]
             for i in range(count):
-                own = signed(min(max((work.sums[i] - floor) / width, 0.0), _BUCKETS))
-                buckets[unsigned(own)] += 1
-                above += own > bucket
-                keys[unsigned(used)] = _key(work.candidates[i], work.sums[i])
-                used += work.sums[i] >= threshold
+                new_keys[i] = _key(work.candidates[i], work.sums[i])
+            used += count
+            for i in range(count):
+                work.places[i] = min(max((work.sums[i] - floor) * per_width, 0.0), _BUCKETS)
+            for i in range(count):
+                buckets[unsigned(work.places[i])] += 1
+                above += work.places[i] > bucket
             while above >= k:
                 bucket += 1
                 above -= buckets[bucket]
@@ -178,16 +195,16 @@ def best_keys(
 @kernel
 def all_matches(cells: bytes, max_doc: int, slots: Array) -> tuple[Array, Array]:
     """Give every match of a plan, in ascending order, with its score."""
-    plan, windows = np.frombuffer(cells, np.int64), window_count(max_doc)
+    plan, windows = np.frombuffer(cells, np.int64).copy(), window_count(max_doc)
     work, needs, bounds = new_scratch(slots), np.empty(len(plan) // 2), np.empty(windows)
-    _bound_windows(plan, bounds)
+    _bound_windows(plan, max_doc, bounds)
     docs, scores = np.empty(4096, np.int32), np.empty(4096)
     present, by_doc = np.zeros(WINDOW // 64, np.int64), np.empty(WINDOW)
     used = 0
     for window in range(windows):
         if np.isnan(bounds[window]):
             continue
-        count, _ = score_window(plan, window, windows, -np.inf, needs, work)
+        count, _ = score_stretch(plan, Stretch(window, window + 1, max_doc), -np.inf, needs, work)
         if used + count > len(docs):
             docs, scores = _grown(docs, used), _grown(scores, used)
         for i in range(count):

@@ -16,7 +16,7 @@ WINDOW = 1 << WINDOW_BITS
 
 # The cells of a summary. Cell KTH + j holds a score that at least 2**j documents reach. After
 # those come the best score in each window, and then the place where each window starts.
-DOCS, CODES, SCORES, SIZE, LOWEST, HIGHEST, KTH = range(7)
+DOCS, CODES, SCORES, BITMAP, LOWEST, HIGHEST, KTH = range(7)
 KTH_CELLS = 16
 MAXIMA = KTH + KTH_CELLS
 
@@ -48,14 +48,14 @@ def _note_kth_scores(summary: Array, scores: Array, doc_counts: Array, buckets: 
 
 @kernel
 def summarise(
-    docs: Array, codes: Array, scores: Array, doc_counts: Array, max_doc: int
+    docs: Array, codes: Array, scores: Array, doc_counts: Array, max_doc: int, bitmap: int
 ) -> tuple[Array, int]:
     """Give the summary and its address, which is 0 if a score does not fit a float32."""
     windows = window_count(max_doc)
     summary = np.zeros(MAXIMA + 2 * windows + 1)
     cells = summary.view(np.int64)
     cells[DOCS], cells[CODES] = docs.ctypes.data, codes.ctypes.data
-    cells[SCORES], cells[SIZE] = scores.ctypes.data, len(docs)
+    cells[SCORES], cells[BITMAP] = scores.ctypes.data, bitmap
     lowest = highest = scores[0] if len(scores) else 0.0
     for score in scores:
         if not abs(score) <= LARGEST_SCORE:
@@ -76,6 +76,6 @@ def summarise(
 
 
 @kernel
-def addresses(first: Array, second: Array) -> tuple[int, int]:
+def addresses(first: Array, second: Array, third: Array) -> tuple[int, int, int]:
     """As `.ctypes.data`, which takes several microseconds in Python."""
-    return signed(first.ctypes.data), signed(second.ctypes.data)
+    return signed(first.ctypes.data), signed(second.ctypes.data), signed(third.ctypes.data)

@@ -21,7 +21,28 @@ def _instruction(result: Any, arguments: list[Any], emit: Callable[..., Any]) ->
     def one(typing_context: Any, first: Any) -> Any:
         return result(*arguments), generate
 
-    return intrinsic(one)
+    def three(typing_context: Any, first: Any, second: Any, third: Any) -> Any:
+        return result(*arguments), generate
+
+    return intrinsic(one if len(arguments) == 1 else three)
+
+
+def _load(builder: Any, address: Any, machine_type: Any) -> Any:
+    return builder.load(builder.inttoptr(address, machine_type.as_pointer()), align=1)
+
+
+def _nonzero_bits(builder: Any, address: Any) -> Any:
+    flags = _load(builder, address, ir.VectorType(_BYTE, 64))
+    return builder.bitcast(builder.icmp_unsigned("!=", flags, flags.type(None)), _LONG)
+
+
+def _store_offset(builder: Any, address: Any, packed: Any, offset: Any) -> Any:
+    ints = ir.VectorType(_INT, 8)
+    offsets = builder.insert_element(ints(None), offset, _INT(0))
+    offsets = builder.shuffle_vector(offsets, offsets, ints(None))
+    widened = builder.zext(builder.bitcast(packed, ir.VectorType(_BYTE, 8)), ints)
+    builder.store(builder.add(widened, offsets), builder.inttoptr(address, ints.as_pointer()), 1)
+    return address
 
 
 def _prefetch(builder: Any, address: Any) -> Any:
@@ -45,10 +66,14 @@ prefetch = _instruction(types.int64, [types.int64], _prefetch)
 
 # The eight bytes at an address, which need not be aligned.
 load_eight = _instruction(
-    types.int64,
-    [types.int64],
-    lambda builder, address: builder.load(builder.inttoptr(address, _LONG.as_pointer()), align=1),
+    types.int64, [types.int64], lambda builder, address: _load(builder, address, _LONG)
 )
+
+# A bit for each of the 64 bytes at an address, set if the byte is not 0.
+nonzero_bits = _instruction(types.int64, [types.int64], _nonzero_bits)
+
+# Add an offset to each of the eight bytes of an integer, and store them at an address as int32s.
+store_offset = _instruction(types.int64, [types.int64, types.int64, types.int32], _store_offset)
 
 trailing_zeros = _instruction(
     types.int64, [types.int64], lambda builder, bits: builder.cttz(bits, ir.IntType(1)(0))

@@ -1,20 +1,18 @@
-"""Score one window of documents under a plan, skipping those that cannot be hits.
+"""Score a stretch of windows under a plan, skipping the documents that cannot be hits.
 
-This is MaxScore (Turtle and Flood, 1995) with the bounds of each window. The last clauses, whose
+This is MaxScore (Turtle and Flood, 1995) with the bounds of the stretch. The last clauses, whose
 bounds add up to less than the threshold, cannot make a hit alone. So only the first ones bring
 candidates, and the rest are only probed for the candidates that are still in reach.
 
 Scores are always added in the order of the clauses, which is the order that the scorers use too.
-The inner loops count with `+= condition`, because a mispredicted `if` is so much slower.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
-from pyrank.kernels.jit import Array, kernel, signed, step, unsigned
+from pyrank.kernels.candidates import Scratch, cull, find_in_list, forget_slots, keep_chosen
+from pyrank.kernels.jit import Array, signed, step, unsigned
 from pyrank.kernels.lists import WINDOW
-from pyrank.kernels.machine import floats_at, ints_at
+from pyrank.kernels.machine import floats_at, ints_at, longs_at
 from pyrank.kernels.plans import (
     CLASSES,
     FILTERS,
@@ -23,7 +21,9 @@ from pyrank.kernels.plans import (
     SHOULDS,
     TABLE,
     TABLE_SIZE,
+    Stretch,
     arrays_of,
+    bitmap_of,
     bound,
     clause_count,
     is_required,
@@ -31,161 +31,101 @@ from pyrank.kernels.plans import (
     span,
     weight_of,
 )
+from pyrank.kernels.selection import select
 
-# The costs of dropping hopeless candidates and of a binary search, for each candidate, against
-# that of scanning one posting.
-_CULL_COST = 1.5
-_SEARCH_COST = 16
+# Several windows are searched together only if they bring no more candidates than this.
+FEW = 3000
+TOO_WIDE = -1
+# Where more than one in this many documents is a candidate, it is quicker to give each one a sum.
+_ONE_IN_CROWDED = 10
+_BITS_OF_MINUS_ZERO = -(1 << 63)
 
-# A loop may write one entry past those that it keeps.
-_ROOM = WINDOW + 1
+
+@step
+def _admit(
+    plan: Array,
+    clause: int,
+    stretch: Stretch,
+    weight: float,
+    need: float,
+    count: int,
+    work: Scratch,
+) -> int:
+    """Make candidates of a clause's postings that score at least `need`, or add to their sums."""
+    (docs, codes, scores), (start, end) = arrays_of(plan, clause), span(plan, clause, stretch)
+    new_docs, new_sums = work.candidates[count:], work.sums[count:]
+    for i in range(end - start):
+        new_docs[i] = docs[start + i]
+    for i in range(end - start):
+        new_sums[i] = weight * scores[codes[start + i]]
+    found, bitmap = 0, bitmap_of(plan, clause)
+    if count and end > start:
+        found, _ = find_in_list(docs, bitmap, start, end, stretch.first * WINDOW, count, work)
+    for i in range(found):
+        place = unsigned(work.places[i] - start)
+        work.sums[unsigned(work.chosen[i])] += new_sums[place]
+        new_sums[place] = np.nan
+    total = count + end - start
+    return cull(need, count, total, work) if found or need > 0 else total
 
 
-class Scratch(NamedTuple):
-    """Working space. Candidates and their sums are packed together, so that they stay in cache.
+@step
+def _add_up_crowded(
+    plan: Array, stretch: Stretch, size: int, most: int, needs: Array, work: Scratch
+) -> tuple[int, int, int]:
+    """As `_find_candidates`, by adding up all the first clauses that have at most `most` postings.
 
-    The last two are indexed by a document's offset in the window. `slots` holds a candidate's
-    place among the candidates plus one, and 0 for any other document. Each window leaves it clear.
+    Each of the window's `size` documents has a total, which is -0.0 until it matches: no sum
+    with a plain 0.0 among its parts is that.
     """
-
-    candidates: Array
-    sums: Array
-    confirmed_sums: Array
-    places: Array
-    slots: Array
-    clauses_matched: Array
-
-
-@kernel
-def new_scratch(slots: Array) -> Scratch:
-    ints, floats = np.empty((3, _ROOM), np.int32), np.empty((2, _ROOM))
-    return Scratch(ints[0], floats[0], floats[1], ints[1], slots, ints[2])
-
-
-@step
-def _offset(doc: int) -> int:
-    return unsigned(doc & (WINDOW - 1))
-
-
-@step
-def _slot(doc: int, work: Scratch) -> int:
-    return unsigned(signed(work.slots[_offset(doc)]) - 1)
-
-
-@step
-def _admit_first(
-    plan: Array, clause: int, start: int, end: int, weight: float, need: float, work: Scratch
-) -> int:
-    """Make candidates of a clause's postings that score at least `need`. Gives their count."""
-    docs, codes, scores = arrays_of(plan, clause)
-    count = 0
-    for at in range(start, end):
-        doc, score = docs[at], weight * scores[codes[at]]
-        work.candidates[unsigned(count)], work.sums[unsigned(count)] = doc, score
-        count += score >= need
-    _note_slots(count, work)
-    return count
-
-
-@step
-def _note_slots(count: int, work: Scratch) -> None:
+    first_doc, totals = stretch.first * WINDOW, work.spare_sums
+    for i in range(size):
+        totals[i] = -0.0
+    done = read = 0
+    while done < plan[SHOULDS]:
+        start, end = span(plan, done, stretch)
+        if end - start > most:
+            break
+        (docs, codes, scores), weight = arrays_of(plan, done), weight_of(plan, done)
+        for at in range(start, end):
+            totals[unsigned(docs[at] - first_doc)] += weight * scores[codes[at]] + 0.0
+        done, read = done + 1, read + end - start
+    need = needs[done]
+    for i in range(size):
+        work.flags[i] = totals[i] >= need
+    for i in range(size if need <= 0 else 0):
+        work.flags[i] &= longs_at(signed(totals.ctypes.data))[i] != _BITS_OF_MINUS_ZERO
+    count = select(work.flags, size, work.chosen)
     for i in range(count):
-        work.slots[_offset(work.candidates[i])] = i + 1
+        own = work.chosen[i]
+        work.candidates[i], work.sums[i] = first_doc + own, totals[unsigned(own)]
+    return count, done, read
 
 
 @step
-def _admit_more(
-    plan: Array, clause: int, start: int, end: int, weight: float, count: int, work: Scratch
-) -> int:
-    """Make candidates of a further clause's postings too, and add its scores to their sums."""
-    docs, codes, scores = arrays_of(plan, clause)
-    for i in range(min(end - start, WINDOW - count)):
-        work.sums[unsigned(count + i)] = 0.0
-    for at in range(start, end):
-        doc = docs[at]
-        slot = signed(work.slots[_offset(doc)])
-        work.candidates[unsigned(count)] = doc
-        count -= (slot - 1) >> 63
-        slot |= count & ((slot - 1) >> 63)
-        work.slots[_offset(doc)] = slot
-        work.sums[unsigned(slot - 1)] += weight * scores[codes[at]]
-    return count
-
-
-@step
-def _sift(sums: Array, need: float, count: int, work: Scratch) -> int:
-    """Keep the candidates whose sum is at least `need`, which NaN never is, and clear `slots`."""
-    kept = 0
-    for i in range(count):
-        doc, score = work.candidates[i], sums[i]
-        work.slots[_offset(doc)] = 0
-        work.candidates[unsigned(kept)], work.sums[unsigned(kept)] = doc, score
-        kept += score >= need
-    return kept
-
-
-@step
-def _cull(sums: Array, need: float, count: int, work: Scratch) -> int:
-    """As `_sift`, where further clauses follow."""
-    kept = _sift(sums, need, count, work)
-    _note_slots(kept, work)
-    return kept
-
-
-@step
-def _scan(docs: Array, start: int, end: int, work: Scratch) -> int:
-    """Note the places of the postings that are candidates, by reading them all."""
-    found = 0
-    for at in range(start, end):
-        work.places[unsigned(found)] = at
-        found += work.slots[_offset(docs[at])] != 0
-    return found
-
-
-@step
-def _search(docs: Array, start: int, end: int, count: int, work: Scratch) -> int:
-    """As `_scan`, by binary searches. They take each step together, so that their waits overlap."""
-    for i in range(count):
-        work.places[i] = start
-    size = end - start
-    while size > 1:
-        half = size >> 1
-        for i in range(count):
-            work.places[i] += half & (docs[work.places[i] + half] - work.candidates[i] - 1) >> 63
-        size -= half
-    found = 0
-    for i in range(count):
-        place = work.places[i]
-        work.places[unsigned(found)] = place
-        found += docs[place] == work.candidates[i]
-    return found
-
-
-@step
-def _probe(plan: Array, clause: int, start: int, end: int, count: int, work: Scratch) -> int:
-    """Apply a clause to the candidates, by its role. Gives the count of those that pass."""
-    docs, codes, scores = arrays_of(plan, clause)
-    if end - start < _SEARCH_COST * count:
-        found = _scan(docs, start, end, work)
-    else:
-        found = _search(docs, start, end, count, work)
+def _probe(
+    plan: Array, clause: int, stretch: Stretch, count: int, work: Scratch
+) -> tuple[int, int]:
+    """Apply a clause to the candidates, by its role. Counts those left, and the postings read."""
+    (docs, codes, scores), (start, end) = arrays_of(plan, clause), span(plan, clause, stretch)
+    bitmap, first_doc = bitmap_of(plan, clause), stretch.first * WINDOW
+    found, read = find_in_list(docs, bitmap, start, end, first_doc, count, work)
     is_scored = clause < plan[MUSTS] + plan[SHOULDS]
     if is_required(plan, clause):
-        weight = weight_of(plan, clause) * is_scored
-        for i in range(count):
-            work.confirmed_sums[i] = np.nan
-        for i in range(found):
-            slot = _slot(docs[work.places[i]], work)
-            work.confirmed_sums[slot] = work.sums[slot] + weight * scores[codes[work.places[i]]]
-        return _cull(work.confirmed_sums, -np.inf, count, work)
+        keep_chosen(found, work)
+        weight = weight_of(plan, clause)
+        for i in range(found if is_scored else 0):
+            work.sums[i] += weight * scores[codes[work.places[i]]]
+        return found, read
     # An excluded document's sum becomes NaN, and so falls short of any need.
     weight = weight_of(plan, clause) if is_scored else np.nan
     for i in range(found):
-        place = work.places[i]
-        work.sums[_slot(docs[place], work)] += weight * scores[codes[place]]
+        work.spare_sums[i] = weight * scores[codes[work.places[i]]]
+    for i in range(found):
+        work.sums[unsigned(work.chosen[i])] += work.spare_sums[i]
     for i in range(found if is_scored and _counts_clauses(plan) else 0):
-        work.clauses_matched[_offset(docs[work.places[i]])] += 1
-    return count
+        work.clauses_matched[docs[work.places[i]] - first_doc] += 1
+    return count, read
 
 
 @step
@@ -195,76 +135,81 @@ def _counts_clauses(plan: Array) -> bool:
 
 
 @step
-def _find_candidates(
-    plan: Array, window: int, windows: int, needs: Array, work: Scratch
-) -> tuple[int, int, int]:
-    """Read the fewest postings that must hold every hit.
-
-    Gives the count of candidates, of clauses that their sums include, and of postings read.
-    """
-    lead, lead_size = -1, WINDOW + 1
+def _leading_clauses(plan: Array, stretch: Stretch, needs: Array) -> tuple[int, int, int]:
+    """Give the range of clauses with the fewest postings that hold every hit, and their count."""
+    first, last, fewest = 0, 0, stretch.max_doc + 1
     for clause in range(clause_count(plan) if plan[MUSTS] or plan[FILTERS] else 0):
-        start, end = span(plan, clause, window, windows)
-        if is_required(plan, clause) and end - start < lead_size:
-            lead, lead_size = clause, end - start
-    essential = union_size = 0
+        start, end = span(plan, clause, stretch)
+        if is_required(plan, clause) and end - start < fewest:
+            first, last, fewest = clause, clause + 1, end - start
+    essential = in_union = 0
     while plan[MINIMUM_SHOULD] and not plan[MUSTS] and essential < plan[SHOULDS]:
         if needs[essential] > 0:
             break
-        start, end = span(plan, essential, window, windows)
-        essential, union_size = essential + 1, union_size + end - start
-
-    if lead >= 0 and (essential == 0 or lead_size < union_size):
-        start, end = span(plan, lead, window, windows)
-        is_first = lead == 0 and plan[MUSTS] > 0
-        weight, need = (weight_of(plan, lead), needs[1]) if is_first else (0.0, -np.inf)
-        return _admit_first(plan, lead, start, end, weight, need, work), signed(is_first), lead_size
-
-    # The union does not count matching clauses. Where that matters, it only finds the candidates.
-    is_summed, count = not _counts_clauses(plan), 0
-    for clause in range(essential):
-        start, end = span(plan, clause, window, windows)
-        weight, need = (weight_of(plan, clause), needs[clause + 1]) if is_summed else (0.0, -np.inf)
-        # A document left out now would lose this clause's score if a later one admitted it.
-        need = need if clause == essential - 1 else -np.inf
-        if count:
-            count = _admit_more(plan, clause, start, end, weight, count, work)
-        else:
-            count = _admit_first(plan, clause, start, end, weight, need, work)
-    return count, essential * is_summed, union_size
+        start, end = span(plan, essential, stretch)
+        essential, in_union = essential + 1, in_union + end - start
+    if last and (essential == 0 or fewest < in_union):
+        return first, last, fewest
+    return 0, essential, in_union
 
 
 @step
-def score_window(
-    plan: Array, window: int, windows: int, threshold: float, needs: Array, work: Scratch
+def _find_candidates(
+    plan: Array, stretch: Stretch, needs: Array, work: Scratch
+) -> tuple[int, int, int]:
+    """Gives the count of candidates, of clauses that their sums include, and of postings read."""
+    first, last, postings = _leading_clauses(plan, stretch, needs)
+    is_wide, size = stretch.last > stretch.first + 1, stretch.max_doc - stretch.first * WINDOW
+    if is_wide and (postings > FEW or _counts_clauses(plan)):
+        return TOO_WIDE, 0, 0
+    # A union does not count matching clauses. Where that matters, it only finds the candidates.
+    is_union = first < plan[SHOULDS] and not plan[MUSTS] and not _counts_clauses(plan)
+    is_summed = first == 0 and (is_union or plan[MUSTS] > 0)
+    forget_slots(work)
+    if is_union and last > 1 and not is_wide:
+        start, end = span(plan, last - 1, stretch)
+        if _ONE_IN_CROWDED * (postings - (end - start)) > min(size, WINDOW):
+            return _add_up_crowded(plan, stretch, min(size, WINDOW), postings, needs, work)
+    count = 0
+    for clause in range(first, last):
+        # A document left out now would lose this clause's score if a later one admitted it.
+        need = needs[last] if is_summed and clause == last - 1 else -np.inf
+        weight = weight_of(plan, clause) * is_summed
+        count = _admit(plan, clause, stretch, weight, need, count, work)
+    return count, last * is_summed, postings
+
+
+@step
+def score_stretch(
+    plan: Array, stretch: Stretch, threshold: float, needs: Array, work: Scratch
 ) -> tuple[int, int]:
     """Leave in `candidates` and `sums` each match whose clauses add up to `threshold` or more.
 
-    Gives their count, and the count of postings read. They stand in no particular order.
+    Gives their count or `TOO_WIDE`, and the count of postings read. They are in no set order.
     """
     # needs[c] is what the clauses before c must add up to, for the rest to make up the difference.
-    scored = plan[MUSTS] + plan[SHOULDS]
+    scored, first_doc = plan[MUSTS] + plan[SHOULDS], stretch.first * WINDOW
     needs[scored] = threshold
     for clause in range(scored - 1, -1, -1):
-        most = bound(list_of(plan, clause), weight_of(plan, clause), window)
+        most = bound(list_of(plan, clause), weight_of(plan, clause), stretch.first, stretch.last)
         needs[clause] = needs[clause + 1] - most
 
-    count, done, read = _find_candidates(plan, window, windows, needs, work)
+    count, done, read = _find_candidates(plan, stretch, needs, work)
     for i in range(count if _counts_clauses(plan) else 0):
-        work.clauses_matched[_offset(work.candidates[i])] = 0
+        work.clauses_matched[work.candidates[i] - first_doc] = 0
     for clause in range(done, clause_count(plan)):
-        start, end = span(plan, clause, window, windows)
-        if end - start > _CULL_COST * count or clause == scored:
-            count = _cull(work.sums, needs[min(clause, scored)], count, work)
-        if count == 0:
-            return 0, read
-        if end > start:
-            read += end - start if end - start < _SEARCH_COST * count else count
-            count = _probe(plan, clause, start, end, count, work)
+        start, end = span(plan, clause, stretch)
+        if count > 0 and (clause == scored or (done < clause < scored and end - start > count)):
+            count = cull(needs[clause], 0, count, work)
+        if count > 0 and end > start:
+            count, probed = _probe(plan, clause, stretch, count, work)
+            read += probed
+    if count <= 0:
+        return count, read
     for i in range(count if _counts_clauses(plan) else 0):
-        if work.clauses_matched[_offset(work.candidates[i])] < plan[MINIMUM_SHOULD]:
+        if work.clauses_matched[work.candidates[i] - first_doc] < plan[MINIMUM_SHOULD]:
             work.sums[i] = np.nan
-    count = _sift(work.sums, threshold, count, work)
+    count = cull(threshold, 0, count, work)
     for i in range(count if plan[TABLE_SIZE] else 0):
         work.sums[i] += floats_at(plan[TABLE])[ints_at(plan[CLASSES])[work.candidates[i]]]
     return count, read

@@ -1,46 +1,60 @@
 """Search for many queries: plan them in Python, and run each batch of plans in one kernel call."""
 
 from collections import deque
-from collections.abc import Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any
 
 from pyrank.arrays import Ints
-from pyrank.index import IndexReader
 from pyrank.search.hits import Hits
 from pyrank.search.plan import Plan, hits_of_each, run_plans
+from pyrank.search.preloading import unread_terms
 from pyrank.search.weight import Weight
 from pyrank.threads import thread_count
 
+if TYPE_CHECKING:
+    from pyrank.search.searcher import IndexSearcher
+
 # A batch covers about this many documents in all, so that Ctrl-C never waits long for a kernel.
-_DOCS_IN_A_BATCH = 50_000_000
+_DOCS_IN_A_BATCH = 75_000_000
 _MOST_IN_A_BATCH = 128
-_WAITING_PER_HELPER = 4
+_WAITING_PER_HELPER = 2
+_BATCHES_READ_AHEAD = 3
 
 
 def top_of_each(
-    weights: Iterable[Weight], reader: IndexReader, k: int, threads: int | None
+    searcher: "IndexSearcher",
+    prepare: Callable[[Any], Weight | Plan],
+    queries: Iterable[Any],
+    k: int,
+    threads: int | None,
 ) -> list[Hits]:
     """This thread makes the plans, which needs the GIL. The others run them, which does not."""
-    helpers = thread_count(threads) - 1
-    weights = iter(weights)
+    reader, helpers = searcher.reader, thread_count(threads) - 1
     size = min(_DOCS_IN_A_BATCH // (reader.max_doc + 1) + 1, _MOST_IN_A_BATCH)
-    batches: list[list[Hits]] = []
+    found: list[list[Hits]] = []
     handed_over: deque[tuple[list[Hits], list[Plan], Future[tuple[Ints, Ints]]]] = deque()
 
     def finish(
         hits: list[Hits], plans: list[Plan], future: Future[tuple[Ints, Ints]] | None
     ) -> None:
-        found = future.result() if future and not future.cancel() else run_plans(plans, reader, k)
-        hits += hits_of_each(*found, reader, k)
+        keys = future.result() if future and not future.cancel() else run_plans(plans, reader, k)
+        hits += hits_of_each(*keys, reader, k)
 
     with ThreadPoolExecutor(max(helpers, 1)) as pool:
-        while batch := list(islice(weights, size)):
-            batches.append(hits := [])
-            if any(type(weight).top is not Weight.top for weight in batch):
-                hits += [weight.top(reader, k) for weight in batch]
+        stream = iter(queries)
+        # A small index's terms are read in less time than it takes to hand them over. A generator
+        # might refill one list, so it is not read ahead.
+        if helpers and size < _MOST_IN_A_BATCH and isinstance(queries, list | tuple):
+            stream = chain.from_iterable(_read_ahead(searcher, stream, size, pool))
+        while batch := list(map(prepare, islice(stream, size))):
+            found.append(hits := [])
+            kinds: set[Any] = set(map(type, batch))
+            if any(kind.top not in (Weight.top, Plan.top) for kind in kinds):
+                hits += [each.top(reader, k) for each in batch]
                 continue
-            plans = [weight.plan(reader) for weight in batch]
+            plans = [each if isinstance(each, Plan) else each.plan(reader) for each in batch]
             while handed_over and handed_over[0][2].done():
                 finish(*handed_over.popleft())
             if len(batch) == size and len(handed_over) < _WAITING_PER_HELPER * helpers:
@@ -50,4 +64,23 @@ def top_of_each(
         # From the last, so that this thread takes back what no helper has started on.
         while handed_over:
             finish(*handed_over.pop())
-    return [each for hits in batches for each in hits]
+    return list(chain.from_iterable(found))
+
+
+def _read_ahead(
+    searcher: "IndexSearcher", queries: Iterator[Any], size: int, pool: Executor
+) -> Iterator[list[Any]]:
+    """Give the queries in batches, while helpers decode the new terms of the next few."""
+    ahead: deque[tuple[list[Any], Future[None] | None]] = deque()
+    while True:
+        while len(ahead) < _BATCHES_READ_AHEAD and (batch := list(islice(queries, size))):
+            terms = unread_terms(searcher, batch) if ahead else None
+            ahead.append(
+                (batch, pool.submit(searcher.formula().coder.preload, terms) if terms else None)
+            )
+        if not ahead:
+            return
+        batch, reading = ahead.popleft()
+        if reading and not reading.cancel():
+            reading.result()
+        yield batch

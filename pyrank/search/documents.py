@@ -11,7 +11,7 @@ from pyrank.errors import InputError
 from pyrank.formats import ID_KEYS
 from pyrank.index import FieldView, Index, IndexReader
 from pyrank.index.batch import as_mapping
-from pyrank.index.view import CodedPostings
+from pyrank.index.coding import CodedPostings
 from pyrank.search.formula import Formula
 from pyrank.search.hits import Hits
 from pyrank.search.queries.boolean import BooleanQuery
@@ -136,7 +136,7 @@ class _BorrowedFormula(Formula):
 
     @override
     def statistics(self, term: str, postings: CodedPostings | None = None) -> TermStatistics:
-        return self.source.coded(term).statistics(term)
+        return self.source.coder().postings(term).statistics(term)
 
     @override
     def statistics_of_counts(self, label: str, postings: CodedPostings) -> TermStatistics:

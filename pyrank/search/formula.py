@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
+from operator import methodcaller
 from types import SimpleNamespace
 from typing import Any
 
@@ -12,7 +13,7 @@ from pyrank.arrays import Floats, Ints
 from pyrank.cache import BoundedCache
 from pyrank.errors import InputError, ModelError, PyrankError
 from pyrank.index import FieldView, IndexReader
-from pyrank.index.view import CodedPostings
+from pyrank.index.coding import CodedPostings
 from pyrank.kernels.tables import EXAMPLE_DOC, FIELD_TF, LENGTH, TF, in_field
 from pyrank.search.baseline import Baseline
 from pyrank.search.plan import check_docs, first_unfit
@@ -23,6 +24,8 @@ from pyrank.statistics import (
     QueryStatistics,
     TermStatistics,
 )
+
+_as_floats = methodcaller("astype", np.dtype(np.float64))
 
 
 class Formula:
@@ -41,6 +44,7 @@ class Formula:
         self.by_document = model.uses("document")
         self.has_baseline = model.uses("score_absent")
         self.weighs_query = model.uses("query_weights")
+        self.coder = view.coder(self.by_field, self.by_document)
         self._query: dict[str, QueryStatistics] = {}
 
     def for_query(self, query: QueryStatistics) -> "Formula":
@@ -50,7 +54,7 @@ class Formula:
         return formula
 
     def postings(self, term: str) -> CodedPostings:
-        return self.view.coded(term, self.by_field, self.by_document)
+        return self.coder.postings(term)
 
     def statistics(self, term: str, postings: CodedPostings | None = None) -> TermStatistics:
         return (postings or self.postings(term)).statistics(term)
@@ -69,7 +73,7 @@ class Formula:
         if (counts != given).any() or (counts < 0).any():
             raise InputError("counts must be whole numbers, 0 or more")
         is_kept = counts.any(axis=1) & self.reader.is_live(docs)
-        return self.view.encode(docs[is_kept], counts[is_kept], self.by_field, self.by_document)
+        return self.coder.encode(docs[is_kept], counts[is_kept])
 
     def scores(self, table: Ints | Floats, term: TermStatistics) -> Floats:
         """Score each group of postings. The caller checks that the scores are finite."""
@@ -156,7 +160,7 @@ class Formula:
         """Call a hook on whole arrays or, if it was written for numbers, on one row at a time."""
         try:
             # The hook gets copies, which it is free to change.
-            result = hook(*[column.astype(np.float64) for column in columns], *statistics, **extras)
+            result = hook(*map(_as_floats, columns), *statistics, **extras)
         except PyrankError:
             raise
         except (TypeError, ValueError, ArithmeticError):

@@ -46,7 +46,9 @@ class Hits(Sequence[Hit]):
         keys.sort()
         if len(reader.segments) > 1 and len(keys) > 1:
             keys = _order_ties(reader, keys, k)
-        return cls(reader, keys[:k] if len(keys) < 2 * k + 64 else keys[:k].copy())
+        if len(keys) > k:
+            keys = keys[:k] if len(keys) < 2 * k + 64 else keys[:k].copy()
+        return cls(reader, keys)
 
     @classmethod
     def of(cls, reader: IndexReader, matches: Matches, k: int) -> "Hits":

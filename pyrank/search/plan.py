@@ -15,12 +15,13 @@ import numpy as np
 from pyrank.arrays import Floats, Ints
 from pyrank.errors import ModelError
 from pyrank.index import IndexReader
-from pyrank.kernels import collect, lists
+from pyrank.kernels import candidates, collect, lists
+from pyrank.kernels.bitmaps import NO_BITMAP, Bitmap
 from pyrank.search.baseline import Baseline
 from pyrank.search.hits import Hits
 from pyrank.search.scorer import Matches
 
-_pack_header = struct.Struct("8q").pack
+_pack_header = struct.Struct("9q").pack
 _cells_of = itemgetter(0)
 _pack_clause = struct.Struct("qd").pack
 
@@ -29,26 +30,32 @@ Clause: TypeAlias = tuple[bytes, "ScoredList"]
 
 
 class _Scratch(threading.local):
-    """Zeros that a kernel borrows and gives back, since clearing them takes as long as a search."""
+    """What each thread lends to its kernels, since clearing it takes as long as a search."""
 
     def __init__(self) -> None:
-        self.slots = np.zeros(lists.WINDOW, np.uint16)
+        self.slots = np.zeros(candidates.SLOT_COUNT, np.uint16)
 
 
-_scratch = _Scratch()
+scratch = _Scratch()
 
 
 class ScoredList:
     """Ascending documents. Document `docs[i]` scores `scores[codes[i]]`."""
 
-    __slots__ = "address", "codes", "docs", "scores", "summary"
+    __slots__ = "address", "bitmap", "codes", "docs", "scores", "summary"
 
     def __init__(
-        self, docs: Ints, codes: Ints, scores: Floats, doc_counts: Ints, reader: IndexReader
+        self,
+        docs: Ints,
+        codes: Ints,
+        scores: Floats,
+        doc_counts: Ints,
+        reader: IndexReader,
+        bitmap: Bitmap = NO_BITMAP,
     ) -> None:
-        self.docs, self.codes, self.scores = docs, codes, scores
+        self.docs, self.codes, self.scores, self.bitmap = docs, codes, scores, bitmap
         self.summary, self.address = lists.summarise(
-            docs, codes, scores, doc_counts, reader.max_doc
+            docs, codes, scores, doc_counts, reader.max_doc, bitmap.address
         )
 
     def __reduce__(self) -> Any:
@@ -101,30 +108,40 @@ class Plan:
         if baseline is not None:
             classes = np.ascontiguousarray(baseline.classes, np.int32)
             baseline = Baseline(classes, np.ascontiguousarray(baseline.table, np.float64))
-            part = *lists.addresses(*baseline), len(baseline.table)
+            part = *lists.addresses(*baseline, classes)[:2], len(baseline.table)
         clauses = [*must, *should, *filter, *must_not]
         counts = len(must), len(should), len(filter), len(must_not)
-        header = _pack_header(*counts, minimum_should, *part)
+        header = _pack_header(*counts, minimum_should, *part, False)
         self.cells = header + b"".join(map(_cells_of, clauses))
-        self._held = clauses, baseline
+        self._held: object = clauses, baseline
 
     def top(self, reader: IndexReader, k: int) -> Hits:
         return Hits.best(
-            reader, collect.best_keys(self.cells, 1, k, reader.max_doc, _scratch.slots)[0], k
+            reader, collect.best_keys(self.cells, 1, k, reader.max_doc, scratch.slots)[0], k
         )
 
     def postings_read(self, reader: IndexReader, k: int) -> int:
         """Count the postings that `top` looks at."""
-        return collect.best_keys(self.cells, 1, k, reader.max_doc, _scratch.slots)[2]
+        return collect.best_keys(self.cells, 1, k, reader.max_doc, scratch.slots)[2]
 
     def matches(self, reader: IndexReader) -> Matches:
-        return Matches(*collect.all_matches(self.cells, reader.max_doc, _scratch.slots))
+        return Matches(*collect.all_matches(self.cells, reader.max_doc, scratch.slots))
+
+
+class Bag(Plan):
+    """Should clauses that the kernel has to put in order, and may repeat. It only gives a `top`."""
+
+    __slots__ = ()
+
+    def __init__(self, clauses: list[Clause]) -> None:
+        header = _pack_header(0, len(clauses), 0, 0, 1, 0, 0, 0, True)
+        self.cells, self._held = header + b"".join(map(_cells_of, clauses)), clauses
 
 
 def run_plans(plans: Sequence[Plan], reader: IndexReader, k: int) -> tuple[Ints, Ints]:
     """Run plans in one call of the kernel. `hits_of_each` reads the result."""
     cells = b"".join([plan.cells for plan in plans])
-    return collect.best_keys(cells, len(plans), k, reader.max_doc, _scratch.slots)[:2]
+    return collect.best_keys(cells, len(plans), k, reader.max_doc, scratch.slots)[:2]
 
 
 def hits_of_each(keys: Ints, ends: Ints, reader: IndexReader, k: int) -> list[Hits]:

@@ -83,10 +83,11 @@ def check_size(query: Query) -> None:
         if not level:
             return
         below: list[Query] = []
-        count += len(level)
+        check_clause_count(count := count + len(level))
         for child in level:
-            below += children_of(child)
-            check_clause_count(count + len(below))
+            if children := children_of(child):
+                below += children
+                check_clause_count(count + len(below))
         level = below
     raise LimitError(f"the query is nested past the limit of {MAX_QUERY_DEPTH} levels")
 

@@ -18,6 +18,8 @@ from pyrank.search.batches import top_of_each
 from pyrank.search.explanation import Explanation
 from pyrank.search.formula import Formula
 from pyrank.search.hits import Hits
+from pyrank.search.plain_words import adds_up_words, bag_of
+from pyrank.search.plan import Plan
 from pyrank.search.queries.boolean import BooleanQuery
 from pyrank.search.queries.checks import check_string
 from pyrank.search.queries.term import TermWeight
@@ -50,11 +52,12 @@ class IndexSearcher:
         self._formulas: dict[str | None, Formula] = {}
         self._needs_query = self._model.uses("query")
         self._query: QueryStatistics | None = None
+        self._takes_shortcut = type(self) is IndexSearcher and adds_up_words(self.similarity)
 
     def search(self, query: AnyQuery, k: int = 10) -> Hits:
         """Give the k best hits. A string is only words: `parse` reads syntax."""
         k = self._check_k(k)
-        return self.prepare(query).top(self.reader, k) if k else self._no_hits()
+        return self._runnable(query).top(self.reader, k) if k else self._no_hits()
 
     def search_many(
         self, queries: Iterable[AnyQuery], k: int = 10, threads: int | None = None
@@ -64,7 +67,7 @@ class IndexSearcher:
             raise InputError("search_many takes a list of queries")
         if not (k := self._check_k(k)):
             return [self._no_hits() for _ in queries]
-        return top_of_each(map(self.prepare, queries), self.reader, k, threads)
+        return top_of_each(self, self._runnable, queries, k, threads)
 
     def walk(self, query: AnyQuery, k: int = 10) -> Hits:
         """As `search`, by stepping the scorers through every match: the slow definition."""
@@ -105,10 +108,7 @@ class IndexSearcher:
     def words_query(self, text: str | Sequence[str], field: str | None = None) -> WordsQuery:
         """Analyze text, or take a list as ready-made terms, and join the terms by OR."""
         if isinstance(text, str):
-            try:
-                return WordsQuery(self.analyze(_check_length(text)), field)
-            except UnicodeEncodeError:
-                raise InputError(f"the query {text[:80]!r} is not valid Unicode") from None
+            return WordsQuery(self._terms_of(text), field)
         if not isinstance(text, list | tuple | np.ndarray) or not all(
             isinstance(term, str) for term in text
         ):
@@ -130,6 +130,21 @@ class IndexSearcher:
             searcher = copy.copy(self)
             searcher._query = QueryStatistics(max(self._length_of(query), 1))
         return searcher.create_weight(query)
+
+    def _runnable(self, query: AnyQuery) -> Weight | Plan:
+        """As `prepare`, for a caller that wants only the best hits."""
+        if self._takes_shortcut and type(query) in (str, list):
+            terms: Any = self._terms_of(query) if isinstance(query, str) else query
+            if bag := bag_of(terms, self._formulas.get(None) or self.formula()):
+                return bag
+            query = terms
+        return self.prepare(query)
+
+    def _terms_of(self, text: str) -> list[str]:
+        try:
+            return self.analyze(_check_length(text))
+        except UnicodeEncodeError:
+            raise InputError(f"the query {text[:80]!r} is not valid Unicode") from None
 
     def _length_of(self, query: Query) -> int:
         """Count the scored terms, those that appear only on rewriting included."""

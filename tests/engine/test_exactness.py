@@ -19,9 +19,12 @@ from pyrank import (
     Dirichlet,
     Index,
     IndexSearcher,
+    InputError,
     MatchAllQuery,
+    PhraseQuery,
     Similarity,
     TermQuery,
+    WordsQuery,
 )
 
 WORDS = ["oak", "elm", "fir", "ash", "yew", "box"]
@@ -218,6 +221,81 @@ def test_pruning_across_windows_is_exact(several_windows, model, query):
 @given(st.sampled_from(MODELS), st.lists(st.sampled_from(ZIPF_WORDS[1:60]), max_size=12))
 def test_words_across_windows_are_exact(several_windows, model, words):
     assert_paths_agree(IndexSearcher(several_windows, model), " ".join(words), [1, 7, 64, 1000])
+
+
+@pytest.fixture(scope="module")
+def many_windows():
+    """Twenty windows, with matches so thin that several are searched together, and one crowd."""
+    rng = random.Random(8)
+    weights = [1 / (rank + 1) for rank in range(len(ZIPF_WORDS))]
+    documents = []
+    for number in range(650_000):
+        share = 0.25 if 300_000 < number < 320_000 else 0.008
+        length = rng.randint(1, 11) if rng.random() < share else 0
+        words = rng.choices(ZIPF_WORDS, weights, k=length) if length else ()
+        title, text = " ".join(words[:2]), " ".join(words[2:])
+        documents.append({"id": f"{number:06}", "title": title, "text": text})
+    return Index.build(documents, analyzer="whitespace", store=False), documents
+
+
+@settings(max_examples=40)
+@given(
+    st.sampled_from(MODELS),
+    st.lists(st.lists(st.sampled_from(ZIPF_WORDS[:40]), max_size=3), min_size=4, max_size=4),
+    st.sampled_from([0, 0, 2]),
+)
+def test_stretches_of_several_windows_are_exact(many_windows, model, roles, minimum):
+    must, should, must_not, filter = ([TermQuery(term) for term in terms] for terms in roles)
+    searcher = IndexSearcher(many_windows[0], model)
+    for query in (
+        BooleanQuery(must, should, must_not[:1], filter[:1], minimum),
+        BooleanQuery(should=must + should + filter, minimum_should_match=minimum),
+    ):
+        assert_paths_agree(searcher, query, [1, 10, 1000])
+
+
+@pytest.mark.parametrize("phrase", ["w0 w1", "w1 w0 w0", "w30 w0", "w20 w3", "w9 w8"])
+def test_phrases_are_found_in_every_window(many_windows, phrase):
+    index, documents = many_windows
+    having = [
+        document["id"]
+        for document in documents
+        if document["title"] and f" {phrase} " in " {title} | {text} ".format(**document)
+    ]
+    hits = IndexSearcher(index).search(PhraseQuery(phrase.split()), len(documents))
+    assert sorted(hits.ids) == having != []
+
+
+def test_reading_ahead_changes_nothing(many_windows):
+    rng = random.Random(4)
+    bags = [rng.choices([*ZIPF_WORDS, "unknown"], k=rng.randint(0, 4)) for _ in range(200)]
+    batch = [
+        query
+        for terms in bags
+        for query in (terms, " ".join(terms), BooleanQuery(must=list(map(TermQuery, terms))))
+    ]
+    model = BM25F(weights={"title": 2})
+    found = IndexSearcher(many_windows[0], model).search_many(batch, 5, threads=2)
+    searcher = IndexSearcher(many_windows[0], model)
+    assert found == [searcher.search(query, 5) for query in batch]
+    with pytest.raises(InputError, match="list of terms"):
+        searcher.search_many([*batch, ["oak", 3]], threads=2)
+
+
+@given(st.sampled_from(MODELS), st.lists(st.sampled_from(ZIPF_WORDS[:25]), max_size=70))
+def test_plain_words_score_as_their_query_does(several_windows, model, words):
+    searcher = IndexSearcher(several_windows, model)
+    first, again = searcher.search(words, 50), searcher.search(" ".join(words), 50)
+    assert first == again == searcher.search(WordsQuery(words), 50)
+
+
+def test_a_searchers_subclass_sees_plain_words():
+    class Stubborn(IndexSearcher):
+        def words_query(self, text, field=None):
+            return WordsQuery(["elm"])
+
+    searcher = Stubborn(Index.build(["oak", "elm"]))
+    assert searcher.search("oak").ids == searcher.search_many([["oak"]])[0].ids == ["1"]
 
 
 @pytest.mark.parametrize("threads", [1, 2, 3])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
@@ -11,9 +12,10 @@ from typing_extensions import override
 from pyrank.index import IndexReader, Segment
 from pyrank.search.baseline import combine_baselines
 from pyrank.search.explanation import Explanation
-from pyrank.search.plan import Plan
+from pyrank.search.plan import Clause, Plan
 from pyrank.search.queries.boolean_scorer import BaselineScorer, BooleanScorer
 from pyrank.search.queries.checks import check_count
+from pyrank.search.queries.term import TermWeight
 from pyrank.search.query import Query, as_queries
 from pyrank.search.scorer import Matches, Scorer
 from pyrank.search.weight import Weight
@@ -45,11 +47,12 @@ class BooleanQuery(Query):
 
     @override
     def create_weight(self, searcher: "IndexSearcher", boost: float) -> Weight:
+        weigh = searcher.create_weight
         return BooleanWeight(
-            [searcher.create_weight(query, boost) for query in self.must],
-            [searcher.create_weight(query, boost) for query in self.should],
-            [searcher.create_weight(query) for query in self.filter],
-            [searcher.create_weight(query) for query in self.must_not],
+            list(map(weigh, self.must, repeat(boost))),
+            list(map(weigh, self.should, repeat(boost))),
+            list(map(weigh, self.filter)),
+            list(map(weigh, self.must_not)),
             min(self.minimum_should_match, len(self.should) + 1),
         )
 
@@ -119,13 +122,18 @@ class BooleanWeight(Weight):
     @override
     def plan(self, reader: IndexReader) -> Plan:
         return Plan(
-            [weight.clause(reader) for weight in self.must] if self.must else (),
-            [weight.clause(reader) for weight in self.should],
-            [weight.clause(reader) for weight in self.filter] if self.filter else (),
-            [weight.clause(reader) for weight in self.must_not] if self.must_not else (),
+            _clauses(self.must, reader) if self.must else (),
+            _clauses(self.should, reader) if self.should else (),
+            _clauses(self.filter, reader) if self.filter else (),
+            _clauses(self.must_not, reader) if self.must_not else (),
             self.minimum_should,
             self.baseline,
         )
+
+
+def _clauses(weights: Sequence[Weight], reader: IndexReader) -> list[Clause]:
+    # A plain term's clause is at hand, which spares a call for each word of a query.
+    return [(type(w) is TermWeight and w.prepared_clause) or w.clause(reader) for w in weights]
 
 
 def _with_baseline(

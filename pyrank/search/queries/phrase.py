@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import numpy as np
 from typing_extensions import override
 
 from pyrank.errors import InputError, LimitError
-from pyrank.index import Postings
-from pyrank.kernels import phrases
+from pyrank.kernels import lists, phrases, proximity
+from pyrank.kernels.bitmaps import bitmap_for
 from pyrank.limits import MAX_PHRASE_REACH
 from pyrank.search.formula import Formula
+from pyrank.search.plan import scratch
 from pyrank.search.queries.checks import check_count
 from pyrank.search.queries.term import TermWeight, term_weight
 from pyrank.search.query import Query
@@ -57,14 +57,18 @@ class PhraseQuery(Query):
         formula = searcher.formula(self.field)
         if len(self.terms) < 2:
             return term_weight(formula, "".join(filter(None, self.terms))).times(boost)
-        terms = [term for term in self.terms if term is not None]
-        words = {term: _word(formula, term) for term in terms}
-        rows = sorted([(words[t].size, t, at) for at, t in enumerate(self.terms) if t is not None])
-        cells = b"".join([_pack(*words[t].addresses, size, offset) for size, t, offset in rows])
+        known = formula.weights.get
+        words = [
+            (known(("positions", term)) or _load_word(formula, term), offset)
+            for offset, term in enumerate(self.terms)
+            if term is not None
+        ]
+        rows = sorted([(word.order, offset, word.cells) for word, offset in words])
+        cells = b"".join([cells + _pack_offset(offset) for _, offset, cells in rows])
         columns = max(len(formula.view.fields), 1) if formula.by_field else 1
-        docs, counts = phrases.count_matches(np.frombuffer(cells, np.int64), self.slop, columns)
-        postings = formula.view.encode(docs, counts, formula.by_field, formula.by_document)
-        statistics = [words[term].statistics for term in terms]
+        docs, counts = phrases.count_matches(cells, self.slop, columns, scratch.slots)
+        postings = formula.coder.encode(docs, counts)
+        statistics = [word.statistics for word, _ in words]
         return TermWeight(formula, postings, statistics, self._label()).times(boost)
 
     def _label(self) -> str:
@@ -80,45 +84,32 @@ class PhraseQuery(Query):
         return [term for term in self.terms if term is not None]
 
 
-# A word in more than one of this many documents is probed in a bitmap, and others by galloping.
-_ONE_IN_COMMON = 128
-_pack = struct.Struct(f"{phrases.GIVEN_CELLS}q").pack
+_pack_word = struct.Struct(f"{proximity.OFFSET}q").pack
+_pack_offset = struct.Struct("q").pack
 
 
 class _Word:
     """A term's positions, as the kernel takes them. Holding this keeps their addresses valid."""
 
-    __slots__ = "addresses", "arrays", "size", "statistics"
+    __slots__ = "cells", "held", "nbytes", "order", "statistics"
 
     def __init__(self, formula: Formula, term: str) -> None:
-        postings = formula.view.read(term, positions=True)
-        docs, doc_count = np.ascontiguousarray(postings.docs, np.int32), formula.reader.max_doc
-        is_common = len(docs) * _ONE_IN_COMMON > doc_count
-        self.arrays = (
-            docs,
-            np.ascontiguousarray(postings.position_starts, np.int64),
-            np.ascontiguousarray(postings.positions, np.int64),
-            phrases.ranked_bitmap(docs, doc_count) if is_common else docs[:0],
-        )
-        self.addresses = [array.ctypes.data if len(array) else 0 for array in self.arrays]
-        self.size = len(postings)
-        self.statistics = _statistics(formula, term, postings)
+        docs, starts, positions, total_freq = formula.view.term_reader.positions(term)
+        bitmap = bitmap_for(docs, formula.reader.max_doc)
+        self.held, self.order = (docs, starts, positions, bitmap), (len(docs), term)
+        addresses = lists.addresses(docs, starts, positions)
+        self.cells = _pack_word(*addresses, bitmap.address, len(docs))
+        self.nbytes = docs.nbytes + starts.nbytes + positions.nbytes + bitmap.nbytes
+        if formula.source is formula.view:
+            # `formula.statistics` would decode the term's postings a second time.
+            self.statistics = TermStatistics(
+                len(docs), total_freq, term, lambda: formula.statistics(term).histogram
+            )
+        else:
+            self.statistics = formula.statistics(term)
 
 
-def _statistics(formula: Formula, term: str, postings: Postings) -> TermStatistics:
-    """As `formula.statistics`, which would decode the term's postings a second time."""
-    if formula.source is not formula.view:
-        return formula.statistics(term)
-    total_freq = int(postings.counts.sum())
-    return TermStatistics(
-        len(postings), total_freq, term, lambda: formula.statistics(term).histogram
-    )
-
-
-def _word(formula: Formula, term: str) -> _Word:
-    key = "positions", term
-    word: _Word | None = formula.weights.get(key)
-    if word is None:
-        word = _Word(formula, term)
-        formula.weights.keep(key, word, sum(array.nbytes for array in word.arrays))
+def _load_word(formula: Formula, term: str) -> _Word:
+    word = _Word(formula, term)
+    formula.weights.keep(("positions", term), word, word.nbytes)
     return word

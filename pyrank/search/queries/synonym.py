@@ -10,7 +10,7 @@ from typing_extensions import override
 
 from pyrank.errors import InputError, LimitError
 from pyrank.index import FieldView, Postings
-from pyrank.index.view import CodedPostings
+from pyrank.index.coding import CodedPostings
 from pyrank.limits import MAX_QUERY_CLAUSES
 from pyrank.search.formula import Formula
 from pyrank.search.queries.checks import check_string
@@ -97,7 +97,7 @@ def merge(formula: Formula, view: FieldView, lists: Iterable[Postings]) -> Coded
     counts = np.empty((len(docs), entries.shape[1]), np.int32)
     for column in range(entries.shape[1]):
         counts[:, column] = np.bincount(places, entries[:, column], len(docs))
-    return view.encode(docs, counts, formula.by_field, formula.by_document)
+    return view.coder(formula.by_field, formula.by_document).encode(docs, counts)
 
 
 @dataclass(frozen=True, init=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,7 +10,7 @@ from typing_extensions import override
 
 from pyrank.arrays import Floats, Ints
 from pyrank.index import DocCursor, IndexReader, Segment
-from pyrank.index.view import CodedPostings
+from pyrank.index.coding import CodedPostings
 from pyrank.kernels.tables import DOC_COUNT, EXAMPLE_DOC, LENGTH, TF
 from pyrank.search.baseline import combine_baselines
 from pyrank.search.explanation import Explanation
@@ -24,6 +25,8 @@ from pyrank.statistics import TermStatistics
 if TYPE_CHECKING:
     from pyrank.search.searcher import IndexSearcher
 
+_doc_freq = attrgetter("doc_freq")
+
 
 @dataclass(frozen=True)
 class TermQuery(Query):
@@ -37,7 +40,8 @@ class TermQuery(Query):
 
     @override
     def create_weight(self, searcher: "IndexSearcher", boost: float) -> Weight:
-        return term_weight(searcher.formula(self.field), self.term).times(boost)
+        weight = term_weight(searcher.formula(self.field), self.term)
+        return weight if boost == 1 else weight.times(boost)
 
     @override
     def children(self) -> Sequence[Query]:
@@ -71,7 +75,7 @@ class TermWeight(Weight):
         label: str,
     ) -> None:
         self.formula, self.postings, self.label = formula, postings, label
-        self.terms = [term for term in terms if term.doc_freq]
+        self.terms = list(filter(_doc_freq, terms))
         self.boost = 1.0
         self.cost = len(postings.docs)
         if self.cost and self.terms:
@@ -83,7 +87,7 @@ class TermWeight(Weight):
         if formula.has_baseline:
             self.baseline = combine_baselines(map(formula.baseline, self.terms))
         self._list = self._scored_list(self._gains() if self.baseline else self.scores)
-        self._clause: Clause | None = self._list.times(1.0)
+        self.prepared_clause: Clause | None = self._list.times(1.0)
         self.nbytes = postings.nbytes + 2 * self.scores.nbytes + self._list.summary.nbytes
         self.nbytes += self.baseline.table.nbytes if self.baseline else 0
 
@@ -93,8 +97,15 @@ class TermWeight(Weight):
         return self.boost * self.scores - absent
 
     def _scored_list(self, scores: Floats) -> ScoredList:
-        docs, codes, table = self.postings.docs, self.postings.codes, self.postings.table
-        scored = ScoredList(docs, codes, scores, table[DOC_COUNT], self.formula.reader)
+        postings, table = self.postings, self.postings.table
+        scored = ScoredList(
+            postings.docs,
+            postings.codes,
+            scores,
+            table[DOC_COUNT],
+            self.formula.reader,
+            postings.bitmap,
+        )
         if not scored.address:
             bad = first_unfit(scores)
             raise self.formula.refusal(scores[bad], self.label, table[TF, bad], table[LENGTH, bad])
@@ -105,7 +116,7 @@ class TermWeight(Weight):
         if boost == 1:
             return self
         boosted = object.__new__(type(self))
-        vars(boosted).update(vars(self), boost=self.boost * boost, _clause=None)
+        vars(boosted).update(vars(self), boost=self.boost * boost, prepared_clause=None)
         boosted.baseline = self.baseline and self.baseline.times(boost)
         return boosted
 
@@ -140,11 +151,11 @@ class TermWeight(Weight):
 
     @override
     def clause(self, reader: IndexReader) -> Clause:
-        if self._clause is None:
+        if self.prepared_clause is None:
             # A multiple of a difference would round otherwise than the scorers' own arithmetic.
             scored = self._scored_list(self._gains()) if self.baseline else self._list
-            self._clause = scored.times(1.0 if self.baseline else self.boost)
-        return self._clause
+            self.prepared_clause = scored.times(1.0 if self.baseline else self.boost)
+        return self.prepared_clause
 
     @override
     def plan(self, reader: IndexReader) -> Plan:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from typing_extensions import override
 
@@ -32,22 +32,21 @@ class WordsQuery(Query):
     @override
     def create_weight(self, searcher: "IndexSearcher", boost: float) -> Weight:
         formula = searcher.formula(self.field)
-        counts: dict[str, float] = dict.fromkeys(self.terms, 1)
-        if len(counts) < len(self.terms):
-            counts = dict.fromkeys(counts, 0)
-            for term in self.terms:
-                counts[term] += 1
-        check_clause_count(len(counts))
-        known = formula.weights.get
-        weights = [known(term) or term_weight(formula, term) for term in counts]
+        distinct = dict.fromkeys(self.terms)
+        check_clause_count(len(distinct))
+        weights: list[Any] = list(map(formula.weights.get, distinct))
+        if not all(weights):
+            weights = [term_weight(formula, term) for term in distinct]
+        if len(distinct) == len(self.terms) and boost == 1 and not formula.weighs_query:
+            return BooleanWeight((), weights)
+        counts = dict.fromkeys(distinct, 0)
+        for term in self.terms:
+            counts[term] += 1
+        factors: Iterable[float] = counts.values()
         if formula.weighs_query:
             weights = [weight for weight in weights if weight.terms]
             tf, terms = [counts[w.label] for w in weights], [w.terms[0] for w in weights]
             factors = formula.query_weights(tf, terms) if weights else []
-        elif len(counts) < len(self.terms) or boost != 1:
-            factors = list(counts.values())
-        else:
-            return BooleanWeight((), weights)
         return BooleanWeight(
             (), [w.times(boost * f) for w, f in zip(weights, factors, strict=True)]
         )

@@ -1,0 +1,32 @@
+"""Pick out some items of an array, as `np.flatnonzero` does, without a branch for each.
+
+A processor runs a loop fastest if it knows early where each result goes. So the kernels filter in
+three plain loops, not in one: flag each item, `select` the flagged places, and gather from those.
+"""
+
+import numpy as np
+
+from pyrank.kernels.jit import Array, signed, step, unsigned
+from pyrank.kernels.machine import count_ones, nonzero_bits, store_offset
+
+# Both arrays given to `select` need this many spare items at their end.
+SPARE = 64
+
+# For each byte: the numbers of its set bits, packed a byte each.
+_SET_BITS = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable")
+_SET_BITS = _SET_BITS.astype(np.uint8).view(np.int64).ravel()
+
+
+@step
+def select(flags: Array, count: int, places: Array) -> int:
+    """Write the places of the true ones among the first `count` flags. Gives how many."""
+    found = 0
+    for first in range(0, count, 64):
+        bits = nonzero_bits(signed(flags.ctypes.data) + first)
+        bits &= -1 if count - first >= 64 else (1 << (count - first)) - 1
+        for shift in range(0, 64, 8):
+            byte = bits >> shift & 255
+            target = signed(places.ctypes.data) + 4 * found
+            store_offset(target, _SET_BITS[unsigned(byte)], first + shift)
+            found += count_ones(byte)
+    return found
