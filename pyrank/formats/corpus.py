@@ -11,7 +11,7 @@ from typing import Any
 from pyrank.errors import InputError
 from pyrank.formats.detect import file_reader, folder_readers
 from pyrank.formats.files import checksum_of, excerpt
-from pyrank.formats.reader import Document, PlainText, Reader
+from pyrank.formats.reader import Document, Page, PlainText, Reader
 from pyrank.formats.tables import Table, is_table
 
 
@@ -35,8 +35,19 @@ class Corpus:
                 self._readers.append(file_reader(path, encoding, self.notes))
 
     def __iter__(self) -> Iterator[Document]:
-        records = chain.from_iterable(reader.records() for reader in self._readers)
-        return map(itemgetter(1), records)
+        return _documents_of(self._readers)
+
+    def pages(self, size: int) -> Iterator[Page]:
+        """The same documents, for the indexer: by column too, where a format can do that."""
+        unpaged: list[Reader] = []
+        for reader in self._readers:
+            if (pages := reader.pages(size)) is None:
+                unpaged.append(reader)
+            else:
+                yield Page(_documents_of(unpaged))
+                yield from pages
+                unpaged = []
+        yield Page(_documents_of(unpaged))
 
     @property
     def default_fields(self) -> tuple[str, ...] | None:
@@ -75,6 +86,10 @@ class Corpus:
     def checksum(self) -> str:
         """SHA-256 of the content, after any gunzipping. For one file it equals `sha256sum`."""
         return checksum_of(chain.from_iterable(map(_content, self._readers)))
+
+
+def _documents_of(readers: list[Reader]) -> Iterator[Document]:
+    return map(itemgetter(1), chain.from_iterable(reader.records() for reader in readers))
 
 
 def _paths(source: Any) -> list[Path]:

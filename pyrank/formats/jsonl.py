@@ -1,17 +1,20 @@
 """JSON Lines, and a file that is one JSON value."""
 
+import io
 import json
 from collections.abc import Iterator
 from functools import lru_cache, partial
-from typing import Any
+from operator import itemgetter
+from typing import IO, Any
 
+import numpy as np
 import orjson
 from typing_extensions import override
 
 from pyrank.errors import InputError
 from pyrank.formats.files import File, excerpt, longest_record, too_long
 from pyrank.formats.ids import with_usual_id
-from pyrank.formats.reader import Document, FileReader, Records
+from pyrank.formats.reader import Document, FileReader, Page, Records
 
 MAX_JSON_CHARACTERS = 1_000_000_000
 
@@ -21,31 +24,52 @@ _renamed = lru_cache(maxsize=64)(with_usual_id)
 class JsonLines(FileReader):
     @override
     def records(self) -> Records:
-        for number, value in self.values():
+        return self._as_records(self.values())
+
+    def values(self) -> Iterator[tuple[int, Any]]:
+        """Each line's value, as it is written."""
+        file = self.file
+        if not file.is_utf8:
+            yield from ((number, parse(line, file, number)) for number, line in file.filled_lines())
+            return
+        with file.open() as stream:
+            yield from self._values_in(stream, 0)
+
+    @override
+    def pages(self, size: int) -> Iterator[Page] | None:
+        # A small file is read before Arrow could be imported.
+        return self._pages(size) if self.file.is_utf8 and self.size >= size else None
+
+    def _pages(self, size: int) -> Iterator[Page]:
+        from pyrank.formats.json_columns import read_columns
+
+        lines_before = 0
+        with self.file.open() as stream:
+            while block := stream.read(size) + stream.readline(2 * longest_record()):
+                records = self._as_records(self._values_in(io.BytesIO(block), lines_before))
+                line_ends = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+                yield Page(map(itemgetter(1), records), read_columns(block, line_ends))
+                lines_before += len(block.splitlines() if b"\r" in block else line_ends)
+
+    def _as_records(self, values: Iterator[tuple[int, Any]]) -> Records:
+        for number, value in values:
             if type(value) is not dict or not ("id" in value or "_id" in value or "docno" in value):
                 value = self._as_document(number, value)
             yield number, value
 
-    def values(self) -> Iterator[tuple[int, Any]]:
-        """Each line's value, as it is written."""
-        file, loads = self.file, orjson.loads
-        if not file.is_utf8:
-            yield from ((number, parse(line, file, number)) for number, line in file.filled_lines())
-            return
+    def _values_in(self, stream: IO[bytes], number: int) -> Iterator[tuple[int, Any]]:
         # orjson reads UTF-8 itself, so a well-formed line is never decoded in Python.
-        number = 0
-        limit = 2 * longest_record()
-        with file.open() as stream:
-            for line in iter(partial(stream.readline, limit), b""):
-                number += 1
-                try:
-                    yield number, loads(line)
-                except orjson.JSONDecodeError:
-                    if len(line) == limit:
-                        raise too_long(file.place(number)) from None
-                    pieces = line.splitlines()  # A lone carriage return ends a line too.
-                    yield from self._untidy_values(pieces, number)
-                    number += len(pieces) - 1
+        limit, loads = 2 * longest_record(), orjson.loads
+        for line in iter(partial(stream.readline, limit), b""):
+            number += 1
+            try:
+                yield number, loads(line)
+            except orjson.JSONDecodeError:
+                if len(line) == limit:
+                    raise too_long(self.file.place(number)) from None
+                pieces = line.splitlines()  # A lone carriage return ends a line too.
+                yield from self._untidy_values(pieces, number)
+                number += len(pieces) - 1
 
     @override
     def split(self, size: int) -> list["JsonLines"]:
@@ -77,6 +101,10 @@ class JsonValue(JsonLines):
     def values(self) -> Iterator[tuple[int, Any]]:
         value = parse(self.file.text(MAX_JSON_CHARACTERS), self.file, 1)
         return enumerate(value if isinstance(value, list) else _unwrapped(value), 1)
+
+    @override
+    def pages(self, size: int) -> None:
+        return None
 
     @override
     def place(self, number: int) -> str:

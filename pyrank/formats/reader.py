@@ -1,9 +1,9 @@
 """The contract of a corpus format."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from typing_extensions import override
 
@@ -11,6 +11,15 @@ from pyrank.formats.files import File
 
 Document = dict[str, Any]
 Records = Iterator[tuple[int, Document]]
+# Strings as UTF-8, end to end; and where each starts, then where the last ends.
+Column = tuple[Any, Any]
+
+
+class Page(NamedTuple):
+    """Consecutive documents. If all have the same keys, and only strings, maybe by column too."""
+
+    documents: Iterable[Any]
+    columns: dict[str, Column] | None = None
 
 
 class Reader(ABC):
@@ -21,6 +30,10 @@ class Reader(ABC):
     @abstractmethod
     def records(self) -> Records:
         """Each document, after the number of the line or row where it starts."""
+
+    def pages(self, size: int) -> Iterator[Page] | None:
+        """The same documents, about `size` bytes at a time, if they are quick to read by column."""
+        return None
 
     @abstractmethod
     def place(self, number: int) -> str:

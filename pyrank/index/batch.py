@@ -1,17 +1,19 @@
 """Take documents apart into texts, ready-made terms and values, a batch at a time."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from numbers import Integral
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
+from pyrank.arrays import Ints
 from pyrank.errors import InputError, LimitError
 from pyrank.formats import ID_KEYS
 from pyrank.index.commit import Settings
 from pyrank.index.stored import new_packer
-from pyrank.index.values import ISO_DATE, as_number
+from pyrank.index.strings import StringTable
+from pyrank.index.values import as_number, dates_in
+from pyrank.index.vocabulary import Texts
 from pyrank.limits import MAX_DOCUMENT_CHARACTERS, MAX_FIELD_VALUES, MAX_FIELDS, MAX_TERM_WEIGHT
 
 # An owner is a document's number and a field's number in one integer.
@@ -58,6 +60,7 @@ class Batch:
     def __init__(self, settings: Settings, fields: FieldNumbers, value_names: FieldNumbers) -> None:
         self.texts: list[bytes] = []
         self.text_owners: list[int] = []
+        self.columns: list[tuple[StringTable, Ints]] = []
         self.ready_made: list[tuple[int, Sequence[str], Sequence[int] | None]] = []
         self.values: list[tuple[int, float]] = []
         self.packed: list[bytes] = []
@@ -98,36 +101,42 @@ class Batch:
             raise
         self.size += size + self._overhead
 
-    def add_plain(self, first_doc: int, documents: Sequence[Any]) -> bool:
-        """Add dicts of known text fields a column at a time, which is several times as quick.
+    def add_columns(
+        self, first_doc: int, columns: dict[str, StringTable], documents: Iterable[Any]
+    ) -> bool:
+        """Add documents of strings a column at a time, which is many times as quick.
 
-        Gives False, having added nothing, if any of them needs `add`.
+        Gives False, having added nothing, if they need `add`: to name a fault or a new field.
         """
-        names = documents[0].keys()
-        fields = [self._text_fields.get(name) for name in names]
-        if None in fields or set(map(len, documents)) != {len(names)}:
+        texts = {name: column for name, column in columns.items() if self._is_text(name)}
+        dates = [
+            (place, name, number)
+            for name in columns.keys() - ID_KEYS
+            for place, number in dates_in(columns[name])
+        ]
+        size = sum(len(column.data) for column in columns.values())
+        if (
+            size > MAX_DOCUMENT_CHARACTERS
+            or not texts.keys() <= self._fields.keys()
+            or not all(name in self._value_names for _, name, _ in dates)
+        ):
             return False
-        texts: list[bytes] = []
-        owners: list[int] = []
-        first, end, size = first_doc << FIELD_BITS, (first_doc + len(documents)) << FIELD_BITS, 0
-        try:
-            for name, field in zip(names, fields, strict=True):
-                column = list(map(itemgetter(name), documents))
-                if field is None or field == _ID:
-                    continue
-                size += sum(map(len, column))
-                if size > MAX_DOCUMENT_CHARACTERS or any(map(ISO_DATE.match, column)):
-                    return False
-                if field != _NOT_INDEXED:
-                    texts += map(str.encode, column)
-                    owners += range(first | field, end, 1 << FIELD_BITS)
-            self.packed += list(map(self._pack, documents)) if self._pack else ()
-        except (KeyError, TypeError, ValueError):
-            return False
-        self.texts += texts
-        self.text_owners += owners
-        self.size += size + len(documents) * self._overhead
+        count = next(iter(columns.values())).size
+        owners = np.arange(first_doc, first_doc + count) << FIELD_BITS
+        self.packed += list(map(self._pack, documents)) if self._pack else ()
+        self.columns += [(column, owners | self._fields[name]) for name, column in texts.items()]
+        self.values += [
+            (int(owners[place]) | self._value_names[name], number) for place, name, number in dates
+        ]
+        self.size += size + count * self._overhead
         return True
+
+    def all_texts(self) -> Texts:
+        one_by_one = StringTable.of(self.texts), np.array(self.text_owners, np.int64)
+        return Texts.of(*zip(one_by_one, *self.columns, strict=True))
+
+    def _is_text(self, name: str) -> bool:
+        return name not in ID_KEYS if self._chosen is None else name in self._chosen
 
     @property
     def _overhead(self) -> int:
@@ -139,7 +148,7 @@ class Batch:
         del self.packed[-1:]
 
     def _add_any(self, owner: int, name: str, value: Any) -> int:
-        is_text = name not in ID_KEYS if self._chosen is None else name in self._chosen
+        is_text = self._is_text(name)
         if not is_text:
             self._text_fields[name] = _ID if name in ID_KEYS else _NOT_INDEXED
         number = None if name in ID_KEYS else as_number(value)

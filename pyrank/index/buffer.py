@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Sequence
-from itertools import chain, compress, islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from pyrank.index.forward import ForwardIndex, Runs, invert, measure
 from pyrank.index.segment import Segment
 from pyrank.index.statistics import ABSENT
 from pyrank.index.strings import StringTable
-from pyrank.index.vocabulary import Analyzed, Vocabulary
+from pyrank.index.vocabulary import Analyzed, Texts, Vocabulary
 from pyrank.kernels.codec import CONTROL
 
 _FIELD_MASK = (1 << FIELD_BITS) - 1
@@ -70,18 +70,17 @@ class SegmentBuffer:
             + self._stored.memory_bytes
         )
 
-    def prepare(self, batch: Batch) -> Callable[[], None]:
+    def prepare(self, batch: Batch, texts: Texts) -> Callable[[], None]:
         """Do the part of adding a batch that frees the GIL. Gives a function that does the rest.
 
         The next batch may be prepared while that function runs.
         """
-        analyze = self.vocabulary.prepare(batch.texts) if batch.texts else None
+        analyze = self.vocabulary.prepare(texts) if len(texts.owners) else None
         self._stored.extend(batch.packed)
 
         def finish() -> None:
             if analyze:
-                owners = np.array(batch.text_owners)
-                self._add_analyzed(owners, analyze(owners))
+                self._add_analyzed(texts.owners, analyze())
             if batch.ready_made:
                 self._add_ready_made(*zip(*batch.ready_made, strict=True))
             if batch.values:
@@ -198,15 +197,15 @@ class SegmentBuffer:
     def _inverted(
         self, forward: ForwardIndex, field_count: int, doc_count: int, in_background: _Starter
     ) -> dict[str, NDArray[Any]]:
-        # Each pair of steps has a kernel beside work that needs the GIL, or beside another kernel.
+        # These steps free the GIL, so they run two at a time.
         layout = field_count, self.settings.positions
         measured = in_background(lambda: measure(forward, *layout))
-        order, encoded = self.vocabulary.sorted_terms()
+        unsorted = self.vocabulary.terms()
+        order = unsorted.order()
         sizes = measured()
         is_used = sizes[order, CONTROL] > 0
         postings = in_background(lambda: invert(forward, *layout, order[is_used], sizes))
-        terms = StringTable.of(list(compress(encoded, is_used.tolist())))
-        del encoded
+        terms = unsorted.only(order[is_used])
         profile = forward.profile(forward.runs, doc_count)
         return {
             "profile": profile.astype(np.min_scalar_type(profile.max())),

@@ -2,10 +2,9 @@
 
 import itertools
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import partial
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -13,11 +12,13 @@ import numpy as np
 from pyrank.analysis import Analyzer
 from pyrank.errors import DuplicateIdError, InputError
 from pyrank.formats import ID_KEYS, Corpus, document_id
+from pyrank.formats.reader import Page
 from pyrank.index.batch import Batch, as_mapping
 from pyrank.index.buffer import SegmentBuffer
 from pyrank.index.commit import SegmentInfo, Settings
 from pyrank.index.directory import Directory
 from pyrank.index.forward import field_bits
+from pyrank.index.pages import page_of, read_ahead
 from pyrank.index.segment import Segment
 from pyrank.index.strings import StringTable
 from pyrank.kernels.codec import SLOT_BITS
@@ -27,9 +28,12 @@ DEFAULT_MEMORY_MB = 1800
 # A segment's offsets have 32 bits, which a larger buffer could outgrow.
 _LARGEST_BUFFER_MB = 8000
 _BATCH_BYTES = 8 << 20
-_AT_ONCE = 128
+_BATCHES_AHEAD = 2
+_AT_ONCE = 512
 # A segment this small is written before a thread could start.
 _FEW_DOCUMENTS = 1000
+
+_Note = Callable[[Mapping[str, Any]], None]
 
 
 class DocumentError(InputError):
@@ -79,7 +83,7 @@ class SegmentBuilder:
 
     def _start_segment(self) -> None:
         self.buffer = SegmentBuffer(self._settings, self._analyzer)
-        self._arrival_of: dict[bytes, int] = {}
+        self._arrival_of: dict[str, int] = {}
         self._arrival_count = 0
         self._batch = self._new_batch()
 
@@ -91,23 +95,15 @@ class SegmentBuilder:
         documents: Iterable[Any],
         first_position: int = 0,
         progress: Callable[[int], None] | None = None,
+        note: _Note = lambda document: None,
     ) -> int:
-        """Add documents, and give their count. One that has no id is known by its position."""
-        # Another iterable might refill one dict, so it is not read ahead.
-        most_at_once = _AT_ONCE if isinstance(documents, Corpus | list | tuple) else 1
-        stream, count, at_once = iter(documents), 0, 1
-        while some := list(itertools.islice(stream, at_once)):
-            size_before = self._batch.size
-            if len(some) == 1 or not self._add_plain(some):
-                for place, document in enumerate(some, count):
-                    try:
-                        fields = document if type(document) is dict else as_mapping(document)
-                        self.add(document_id(fields, first_position + place), fields)
-                    except InputError as error:
-                        raise DocumentError(place, error) from None
-            count += len(some)
-            are_small = self._batch.size - size_before < self._batch_bytes // 16
-            at_once = min(2 * at_once, most_at_once) if are_small else 1
+        """Add documents, and give their count. One that has no id is known by its position.
+
+        `note` is shown documents, or stand-ins for them, that between them have every key.
+        """
+        count = 0
+        for added in self._add_pages(documents, first_position, note):
+            count += added
             if self._batch.size >= self._batch_bytes:
                 self.make_room()
                 if progress:
@@ -116,33 +112,63 @@ class SegmentBuilder:
             progress(count)
         return count
 
-    def _add_plain(self, documents: list[Any]) -> bool:
-        """Add documents at once, if all are dicts of strings with new ids under one key."""
-        if set(map(type, documents)) != {dict}:
-            return False
-        try:
-            ids = list(map(itemgetter(next(filter(documents[0].__contains__, ID_KEYS))), documents))
-            arrivals = dict(zip(map(str.encode, ids), itertools.count(self._arrival_count)))
-        except (StopIteration, KeyError, TypeError, UnicodeEncodeError):
-            return False
-        are_new = len(arrivals) == len(ids) and self._arrival_of.keys().isdisjoint(arrivals)
-        if (
-            are_new
+    def _add_pages(self, documents: Iterable[Any], first: int, note: _Note) -> Iterator[int]:
+        """Add some documents at each step, and give how many."""
+        pages = iter([Page(documents)])
+        if type(documents) is Corpus:
+            pages = documents.pages(max(self._batch_bytes, 1))
+            pages = read_ahead(pages, self._helper) if self._helper else pages
+        # Another iterable might refill one dict, so it is not read ahead.
+        most_at_once = _AT_ONCE if isinstance(documents, Corpus | list | tuple) else 1
+        count, at_once = 0, 1
+        for page in pages:
+            if added := self._add_columns(page, note):
+                count += added
+                yield added
+                continue
+            stream = iter(page.documents)
+            while some := list(itertools.islice(stream, at_once)):
+                size_before = self._batch.size
+                if len(some) == 1 or not self._add_columns(page_of(some), note):
+                    for place, document in enumerate(some, count):
+                        try:
+                            fields = document if type(document) is dict else as_mapping(document)
+                            note(fields)
+                            self.add(document_id(fields, first + place), fields)
+                        except InputError as error:
+                            raise DocumentError(place, error) from None
+                count += len(some)
+                are_small = self._batch.size - size_before < self._batch_bytes // 16
+                at_once = min(2 * at_once, most_at_once) if are_small else 1
+                yield len(some)
+
+    def _add_columns(self, page: Page, note: _Note) -> int:
+        """Add a page whole, if it has columns and sound new ids. Gives how many were added."""
+        columns = {
+            name: StringTable.frozen(*column) for name, column in (page.columns or {}).items()
+        }
+        id_key = next(filter(columns.__contains__, ID_KEYS), None)
+        ids = columns[id_key].all() if id_key else []
+        arrivals = dict(zip(ids, itertools.count(self._arrival_count)))
+        if not (
+            len(arrivals) == len(ids) > 0
             and all(map(str.strip, ids))
-            and self._batch.add_plain(self._arrival_count, documents)
+            and self._arrival_of.keys().isdisjoint(arrivals)
+            and self._batch.add_columns(self._arrival_count, columns, page.documents)
         ):
-            self._arrival_of |= arrivals
-            self._arrival_count += len(ids)
-            return True
-        return False
+            return 0
+        note(dict.fromkeys(columns, ""))
+        self._arrival_of |= arrivals
+        self._arrival_count += len(ids)
+        return len(ids)
 
     def add(self, id: str, document: Mapping[str, Any], replace: bool = False) -> None:
         """Buffer a document, or leave all as it was. Call `make_room` between documents."""
         try:
-            key = id.encode()
+            id.encode()
         except UnicodeEncodeError:
             raise InputError(f"the id {id!r} is not valid Unicode") from None
-        if key in self._arrival_of and not replace:
+        if id in self._arrival_of and not replace:
             raise repeated_id(id)
         buffer = self.buffer
         names_before = len(buffer.fields) + len(buffer.value_names)
@@ -154,17 +180,17 @@ class SegmentBuilder:
         if has_new_names and self._arrival_count > _FEW_DOCUMENTS and self._is_full():
             # Every buffered document would take room in the new fields, so those go first.
             self._batch.drop_last(self._arrival_count)
-            self.discard(key)
+            self.discard(id)
             self.flush()
             self._batch.add(self._arrival_count, document)
-        self._arrival_of[key] = self._arrival_count
+        self._arrival_of[id] = self._arrival_count
         self._arrival_count += 1
 
     def reserve(self, ids: Iterable[str]) -> int:
         """Take the ids of documents that go straight into `buffer`. Gives the first's number."""
         first = self._arrival_count
         for arrival, id in enumerate(ids, first):
-            if self._arrival_of.setdefault(id.encode(), arrival) != arrival:
+            if self._arrival_of.setdefault(id, arrival) != arrival:
                 raise repeated_id(id)
             self._arrival_count += 1
         return first
@@ -172,9 +198,9 @@ class SegmentBuilder:
     def add_segment(self, segment: Segment) -> None:
         self.reserve(segment.ids(self.buffer.add_segment(segment, self._arrival_count)))
 
-    def discard(self, key: bytes) -> bool:
-        """Drop a buffered document by its encoded id. Gives whether it was there."""
-        return self._arrival_of.pop(key, None) is not None
+    def discard(self, id: str) -> bool:
+        """Drop a buffered document. Gives whether it was there."""
+        return self._arrival_of.pop(id, None) is not None
 
     def make_room(self) -> None:
         """Pass on a full batch, and write a segment if the buffer is full too."""
@@ -182,10 +208,13 @@ class SegmentBuilder:
             return
         batch, self._batch = self._batch, self._new_batch()
         if self._helper:
-            self._in_flight.append(self._helper.submit(self.buffer.prepare, batch))
-            self._settle(leave=1)
+            # The helper waits for the GIL after each call, so the short ones are made here.
+            self._in_flight.append(
+                self._helper.submit(self.buffer.prepare, batch, batch.all_texts())
+            )
+            self._settle(leave=_BATCHES_AHEAD)
         else:
-            self._guard(lambda: self.buffer.prepare(batch)())
+            self._guard(lambda: self.buffer.prepare(batch, batch.all_texts())())
         if self._is_full():
             self.flush()
 
@@ -203,11 +232,12 @@ class SegmentBuilder:
         self._guard(self._write_segment)
 
     def _write_segment(self) -> None:
-        self.buffer.prepare(self._batch)()
-        keys = sorted(self._arrival_of)
-        arrivals = np.fromiter(map(self._arrival_of.__getitem__, keys), np.int64, len(keys))
-        ids, buffer, arrival_count = StringTable.of(keys), self.buffer, self._arrival_count
-        del keys
+        self.buffer.prepare(self._batch, self._batch.all_texts())()
+        unsorted = StringTable.of(list(map(str.encode, self._arrival_of)))
+        order = unsorted.order()
+        ids = unsorted.only(order)
+        arrivals = np.fromiter(self._arrival_of.values(), np.int64, len(order))[order]
+        buffer, arrival_count = self.buffer, self._arrival_count
         self._start_segment()
         start = partial(_start, self._helper if ids.size > _FEW_DOCUMENTS else None)
         if ids.size:

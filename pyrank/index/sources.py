@@ -8,7 +8,6 @@ from typing import Any
 
 from pyrank.errors import DuplicateIdError, InputError
 from pyrank.formats import ID_KEYS, Corpus, document_id, is_table
-from pyrank.index.batch import as_mapping
 from pyrank.index.builder import DocumentError
 from pyrank.limits import MAX_FIELDS
 
@@ -70,12 +69,6 @@ class FieldCensus:
                 items = value if isinstance(value, list | tuple) else [value]
                 if any(isinstance(item, str) for item in items):
                     self.text_fields.add(str(name))
-
-    def watch(self, documents: Iterable[Any]) -> Iterator[Any]:
-        for document in documents:
-            if isinstance(document, dict | str | Mapping | list | tuple):
-                self.note(document if type(document) is dict else as_mapping(document))
-            yield document
 
 
 def locate_error(source: Iterable[Any], error: InputError, first_position: int) -> InputError:

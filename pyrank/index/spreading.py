@@ -6,7 +6,7 @@ the commit does not name is a leftover, which the writer clears.
 
 import uuid
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import Executor, Future
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -78,25 +78,21 @@ class _Job:
             raise InputError(f"a worker cannot see {self.path}; workers must share a file system")
         directory = FileDirectory(self.path) if self.path else MemoryDirectory()
         census = FieldCensus()
-        documents = _with_ids(self.part) if self.first_position is None else self.part
-        if self.recipe.settings.fields:
-            documents = census.watch(documents)
+
+        def note(document: Mapping[str, Any]) -> None:
+            if self.first_position is None and document.keys().isdisjoint(ID_KEYS):
+                raise _PositionNeededError
+            census.note(document)
+
         segments: list[SegmentInfo] = []
         with closing(self.recipe.builder(directory, segments.append)) as builder:
             try:
-                count = builder.add_all(documents, self.first_position or 0)
+                count = builder.add_all(self.part, self.first_position or 0, note=note)
             except _PositionNeededError:
                 return Built(sum(1 for _ in self.part), needs_position=True)
             builder.flush()
         files = {} if self.path else {name: directory.read(name) for name in directory.names()}
         return Built(count, segments, files, census.text_fields)
-
-
-def _with_ids(documents: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    for document in documents:
-        if document.keys().isdisjoint(ID_KEYS):
-            raise _PositionNeededError
-        yield document
 
 
 def build_parts(

@@ -13,6 +13,9 @@ from pyrank.kernels import strings
 # No UTF-8 text holds this byte, and decoding turns it into a lone surrogate, which no text holds.
 _SEPARATOR = 0xFF
 _DECODED_SEPARATOR = "\udcff"
+# Python's own sort takes over for this few strings, or for those that agree in this many bytes.
+_FEW_TO_SORT = 200
+_DEEPEST_ROUND = 64
 
 
 def encode_key(text: str) -> bytes:
@@ -39,9 +42,13 @@ class StringTable(NamedTuple):
 
     @classmethod
     def of(cls, encoded: Sequence[bytes]) -> "StringTable":
-        starts = offsets_of(sizes_of(encoded))
-        starts.flags.writeable = False
-        return cls(np.frombuffer(b"".join(encoded), np.uint8), starts)
+        return cls.frozen(np.frombuffer(b"".join(encoded), np.uint8), offsets_of(sizes_of(encoded)))
+
+    @classmethod
+    def frozen(cls, data: NDArray[Any], starts: NDArray[Any]) -> "StringTable":
+        """Make the arrays read-only, as a segment's are, so that a kernel is compiled only once."""
+        data.flags.writeable = starts.flags.writeable = False
+        return cls(data, starts)
 
     @property
     def size(self) -> int:
@@ -60,8 +67,32 @@ class StringTable(NamedTuple):
         return range(*(max(place, ~place) for place in ends))
 
     def take(self, numbers: Ints) -> list[str]:
-        joined = strings.gather(*self, numbers.astype(np.int64), _SEPARATOR).tobytes()
+        joined = self.joined(numbers, _SEPARATOR).tobytes()
         return joined.decode("utf-8", "surrogateescape").split(_DECODED_SEPARATOR)[:-1]
+
+    def joined(self, numbers: Ints, separator: int) -> NDArray[np.uint8]:
+        """Give some of the strings end to end, each followed by a byte unless that is negative."""
+        return strings.gather(*self, numbers.astype(np.int64), separator)
+
+    def only(self, numbers: Ints) -> "StringTable":
+        return self.frozen(self.joined(numbers, -1), offsets_of(np.diff(self.starts)[numbers]))
+
+    def order(self) -> Ints:
+        """Give the numbers that sort the strings, which must be distinct."""
+        order, tied = np.arange(self.size), np.arange(self.size)
+        groups, depth = np.zeros(self.size, np.int64), 0
+        # Each round sorts, by their next few bytes, the strings that have been equal so far.
+        while len(tied) > _FEW_TO_SORT and depth < _DEEPEST_ROUND:
+            keys = strings.sort_keys(*self, order[tied], groups, depth)
+            by_key = np.argsort(keys)
+            order[tied], keys = order[tied[by_key]], keys[by_key]
+            is_new = np.concatenate([[True], keys[1:] != keys[:-1], [True]])
+            is_tied = ~(is_new[:-1] & is_new[1:])
+            tied, groups = tied[is_tied], np.cumsum(is_new[:-1])[is_tied]
+            depth += strings.KEY_BYTES
+        rest = self.take(order[tied])
+        order[tied] = order[tied][sorted(range(len(rest)), key=rest.__getitem__)]
+        return order
 
     def all(self) -> list[str]:
         return self.take(np.arange(self.size))

@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 
-ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.,Z+-]*)?")
+from pyrank.index.strings import StringTable
+
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.,Z+-]*)?")
 
 
 def as_number(value: Any) -> float | None:
@@ -19,7 +21,7 @@ def as_number(value: Any) -> float | None:
     """
     try:
         if isinstance(value, str):
-            value = (ISO_DATE.fullmatch(value) and datetime.fromisoformat(value)) or None
+            value = (_ISO_DATE.fullmatch(value) and datetime.fromisoformat(value)) or None
         elif isinstance(value, np.datetime64):
             value = value.astype("datetime64[us]").item()
         if isinstance(value, Real | Decimal | np.bool_):
@@ -32,3 +34,12 @@ def as_number(value: Any) -> float | None:
         return math.inf if value > 0 else -math.inf
     except ValueError:
         return None
+
+
+def dates_in(column: StringTable) -> list[tuple[int, float]]:
+    """Give the place and the number of each string that is a date."""
+    places = np.flatnonzero(np.diff(column.starts) >= len("2009-06-01"))
+    for dash in 4, 7:
+        places = places[column.data[column.starts[places] + dash] == ord("-")]
+    numbers = zip(places.tolist(), map(as_number, column.take(places)), strict=True)
+    return [(place, number) for place, number in numbers if number is not None]

@@ -1,9 +1,9 @@
 """Turn many texts into term numbers at once, analyzing each distinct word only once."""
 
 from array import array
-from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import chain, count, filterfalse
+from itertools import chain, filterfalse, pairwise
+from operator import truth
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from pyrank.analysis import Analyzer, JiebaTokenizer, UnicodeTokenizer, WhitespaceTokenizer
 from pyrank.arrays import Ints
 from pyrank.errors import InputError, LimitError
-from pyrank.index.strings import sizes_of
+from pyrank.index.interning import StringNumbers
+from pyrank.index.strings import StringTable, sizes_of
 from pyrank.kernels import words
 from pyrank.limits import MAX_PHRASE_REACH, MAX_TERM_CHARACTERS
 
@@ -24,8 +25,28 @@ _SPLIT_RULES: dict[type, NDArray[Any]] = {
     JiebaTokenizer: words.WORD_RULES,
     WhitespaceTokenizer: words.CHUNK_RULES,
 }
-# How many pieces the hash table makes room for at a time.
-_PIECES_AT_ONCE = 1 << 18
+_BYTES_TO_WRITE_A_TERM = 160
+
+
+class Texts(NamedTuple):
+    """UTF-8 texts, each followed by a line feed. Neighbours with one owner are a field's values."""
+
+    lines: NDArray[np.uint8]
+    ends: Ints
+    owners: Ints
+    longest: int
+
+    @classmethod
+    def of(cls, tables: Sequence[StringTable], owners: Sequence[Ints]) -> "Texts":
+        parts = [table.joined(np.arange(table.size), ord("\n")) for table in tables]
+        lines = np.concatenate([*parts, np.frombuffer(words.PADDING, np.uint8)])
+        lines.flags.writeable = False
+        sizes = np.concatenate([np.diff(table.starts) for table in tables], dtype=np.int64)
+        return cls(lines, np.cumsum(sizes + 1), np.concatenate(owners), sizes.max(initial=0))
+
+    def all(self) -> list[str]:
+        lines, edges = self.lines.tobytes(), pairwise([0, *self.ends.tolist()])
+        return [lines[start : end - 1].decode() for start, end in edges]
 
 
 class Analyzed(NamedTuple):
@@ -43,58 +64,56 @@ class Vocabulary:
         self._analyzer = analyzer
         rules = _SPLIT_RULES.get(type(analyzer.tokenizer))
         self._rules = rules if analyzer.works_word_by_word else None
-        self._numbers: dict[str | None, int] = defaultdict(count().__next__)
-        self._numbers.update({None: _REMOVED, "": _REMOVED})
-        self._pieces = _PieceTable()
+        self._terms, self._pieces = StringNumbers(), StringNumbers()
         self._piece_tokens, self._piece_spans = array("i"), array("i")
 
     @property
     def memory_bytes(self) -> int:
-        return 250 * len(self._numbers) + 4 * len(self._piece_tokens) + self._pieces.memory_bytes
+        tables = self._terms.memory_bytes + self._pieces.memory_bytes
+        return tables + _BYTES_TO_WRITE_A_TERM * self.size + 4 * len(self._piece_tokens)
 
     @property
     def size(self) -> int:
-        return len(self._numbers) - 2
+        return self._terms.size
 
-    def sorted_terms(self) -> tuple[Ints, list[bytes]]:
-        """Give the terms' numbers and their UTF-8, both in the order of that UTF-8."""
-        encoded = list(map(str.encode, filter(None, self._numbers)))
-        # NumPy sorts by the first eight bytes, which leaves Python's sort little to do.
-        roughly = np.argsort(np.array(encoded, "S8").view(">u8").astype(np.uint64))
-        order = sorted(roughly.tolist(), key=encoded.__getitem__)
-        return np.array(order, np.int64), list(map(encoded.__getitem__, order))
+    def terms(self) -> StringTable:
+        return self._terms.strings(0, self.size)
 
     def number(self, tokens: Sequence[str | None]) -> NDArray[np.int32]:
+        """Give each token's number, which is negative for None or an empty string."""
         try:
-            if max(map(len, filter(None, tokens)), default=0) > MAX_TERM_CHARACTERS:
-                raise _too_long(max(filter(None, tokens), key=len))
-            return np.fromiter(map(self._numbers.__getitem__, tokens), np.int32, len(tokens))
+            encoded = list(map(str.encode, filter(None, tokens)))
         except TypeError:
             odd = next(token for token in tokens if not isinstance(token, str | None))
             raise InputError(
                 f"the analyzer gave {odd!r} as a term; a tokenizer gives strings, "
                 "and a filter gives a string, or None to remove the word"
             ) from None
+        except UnicodeEncodeError as error:
+            raise InputError(f"the analyzer gave {error.object[:40]!r}: not Unicode") from None
+        spans = _spans(encoded, 0)
+        for place in np.flatnonzero(spans[:, 1] - spans[:, 0] > MAX_TERM_CHARACTERS):
+            if len(term := encoded[place].decode()) > MAX_TERM_CHARACTERS:
+                raise _too_long(term)
+        text = np.frombuffer(b"".join([*encoded, words.PADDING]), np.uint8)
+        numbers = np.full(len(tokens), _REMOVED, np.int32)
+        numbers[np.frombuffer(bytes(map(truth, tokens)), bool)] = self._terms.number(text, spans)
+        return numbers
 
-    def prepare(self, texts: Sequence[bytes]) -> Callable[[Ints], Analyzed]:
-        """Split UTF-8 texts. Gives a function that analyzes them, once it is told their owners.
-
-        Neighbours with one owner are the values of one field.
-        """
+    def prepare(self, texts: Texts) -> Callable[[], Analyzed]:
+        """Split texts, in a few calls that free the GIL. Gives a function that analyzes them."""
         if self._rules is None:
-            return lambda owners: self.take(
-                [self._analyzer.tokens(t.decode()) for t in texts], owners
-            )
-        joined = np.frombuffer(b"\n".join([*texts, words.PADDING]), np.uint8)
-        sizes = sizes_of(texts)
-        spans, piece_ends = words.split(joined, np.cumsum(sizes + 1), self._rules)
-        if sizes.max() > MAX_TERM_CHARACTERS:
-            self._refuse_long_words(joined, spans)
-        pieces, new_pieces = self._pieces.number(joined, spans)
+            return lambda: self.take(list(map(self._analyzer.tokens, texts.all())), texts.owners)
+        spans, piece_ends = words.split(texts.lines, texts.ends, self._rules)
+        if texts.longest > MAX_TERM_CHARACTERS:
+            self._refuse_long_words(texts.lines, spans)
+        known = self._pieces.size
+        pieces = self._pieces.number(texts.lines, spans)
+        new = known, self._pieces.size
 
-        def analyze(owners: Ints) -> Analyzed:
-            self._learn(new_pieces)
-            return _expand(pieces, piece_ends, self._piece_spans, self._piece_tokens, owners)
+        def analyze() -> Analyzed:
+            self._learn(self._pieces.strings(*new).all())
+            return _expand(pieces, piece_ends, self._piece_spans, self._piece_tokens, texts.owners)
 
         return analyze
 
@@ -143,43 +162,3 @@ def _spans(items: Sequence[Any], first: int) -> NDArray[np.int32]:
 def _expand(pieces: Ints, ends: Ints, spans: Any, tokens: Any, owners: Ints) -> Analyzed:
     spans, tokens = np.frombuffer(spans, np.int32).reshape(-1, 2), np.frombuffer(tokens, np.int32)
     return Analyzed(*words.expand(pieces, ends, spans, tokens, owners, MAX_PHRASE_REACH + 1))
-
-
-class _PieceTable:
-    """The arrays behind the kernel's hash table, grown as it needs."""
-
-    def __init__(self) -> None:
-        self._table = np.zeros((16, 2), np.int64)
-        self._pool, self._pool_starts = np.zeros(0, np.uint8), np.zeros(1, np.int64)
-        self._count = 0
-
-    @property
-    def memory_bytes(self) -> int:
-        return self._table.nbytes + self._pool.nbytes + 2 * self._pool_starts.nbytes
-
-    def number(self, text: NDArray[Any], spans: Ints) -> tuple[Ints, list[str]]:
-        """Give each piece's number, and the pieces that were new."""
-        first_new = self._count
-        numbers = [np.zeros(0, np.int32)]
-        for start in range(0, len(spans), _PIECES_AT_ONCE):
-            some = spans[start : start + _PIECES_AT_ONCE]
-            self._make_room(len(some), int(some[-1, 1] - some[0, 0]))
-            found, self._count = words.intern(
-                text, some, self._table, self._pool, self._pool_starts, self._count
-            )
-            numbers.append(found)
-        new = self._pool[self._pool_starts[first_new] : self._pool_starts[self._count]]
-        return np.concatenate(numbers), new.tobytes().decode().split("\n")[:-1]
-
-    def _make_room(self, pieces: int, size: int) -> None:
-        most = self._count + pieces
-        if 3 * most > 2 * len(self._table):
-            larger = np.zeros((1 << (3 * most // 2).bit_length(), 2), np.int64)
-            words.rehash(self._table, larger)
-            self._table = larger
-        self._pool_starts = _at_least(self._pool_starts, most + 1)
-        self._pool = _at_least(self._pool, self._pool_starts[self._count] + size + pieces)
-
-
-def _at_least(items: NDArray[Any], size: int) -> NDArray[Any]:
-    return items if len(items) >= size else np.pad(items, (0, 2 * size - len(items)))

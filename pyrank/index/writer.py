@@ -19,7 +19,6 @@ from pyrank.index.commit import Commit, clear_leftovers, publish
 from pyrank.index.directory import Directory
 from pyrank.index.sources import FieldCensus, as_documents, locate_error
 from pyrank.index.spreading import Recipe, build_parts
-from pyrank.index.strings import encode_key
 from pyrank.limits import MAX_FIELDS
 
 
@@ -110,8 +109,9 @@ class IndexWriter:
         source = as_documents(documents)
         try:
             if executor is None:
-                watched = self.census.watch(source) if self.settings.fields else source
-                count = self.builder.add_all(watched, self.documents_added, progress)
+                count = self.builder.add_all(
+                    source, self.documents_added, progress, self.census.note
+                )
                 # Ids are checked against other segments in bulk, as each new one is written.
                 self.builder.flush()
             else:
@@ -147,7 +147,7 @@ class IndexWriter:
         id = document_id({"id": id}, 0)
         if old := self._changes.find(id):
             self._changes.delete(*old)
-        return self.builder.discard(encode_key(id)) or old is not None
+        return self.builder.discard(id) or old is not None
 
     def merge(self) -> None:
         """On commit, merge into as few segments as the memory budget allows."""

@@ -2,7 +2,10 @@
 
 import numpy as np
 
-from pyrank.kernels.jit import Array, kernel, signed, step
+from pyrank.kernels.jit import Array, kernel, signed, step, unsigned
+
+# The bytes that one sort key holds, which leaves 28 bits for a group.
+KEY_BYTES = 4
 
 
 @step
@@ -52,16 +55,29 @@ def find_sorted(data: Array, starts: Array, keys: Array, key_starts: Array) -> A
 
 @kernel
 def gather(data: Array, starts: Array, numbers: Array, separator: int) -> Array:
-    """Join the chosen strings, each followed by the separator."""
-    size = len(numbers)
+    """Join the chosen strings, each followed by the separator unless that is negative."""
+    size = len(numbers) * (separator >= 0)
     for number in numbers:
         size += signed(starts[number + 1]) - signed(starts[number])
-    joined = np.empty(size, np.uint8)
+    joined = np.empty(size + 1, np.uint8)
     end = 0
     for number in numbers:
-        for at in range(starts[number], starts[number + 1]):
-            joined[end] = data[at]
-            end += 1
-        joined[end] = separator
-        end += 1
-    return joined
+        start, length = signed(starts[number]), signed(starts[number + 1]) - signed(starts[number])
+        for at in range(length):
+            joined[unsigned(end + at)] = data[unsigned(start + at)]
+        joined[unsigned(end + length)] = separator
+        end += length + (separator >= 0)
+    return joined[:size]
+
+
+@kernel
+def sort_keys(data: Array, starts: Array, numbers: Array, groups: Array, depth: int) -> Array:
+    """Pack each string's group, its next bytes from `depth` on, and how many of those it has."""
+    keys = np.empty(len(numbers), np.int64)
+    for i, number in enumerate(numbers):
+        start = signed(starts[number]) + depth
+        key, size = groups[i], min(signed(starts[number + 1]) - start, KEY_BYTES)
+        for at in range(KEY_BYTES):
+            key = key << 8 | (signed(data[unsigned(start + at)]) if at < size else 0)
+        keys[i] = key << 3 | size
+    return keys

@@ -123,7 +123,7 @@ def _same_bytes(first: int, second: int, size: int) -> bool:
 def intern(
     text: Array, spans: Array, table: Array, pool: Array, pool_starts: Array, known: int
 ) -> tuple[Array, int]:
-    """Number the pieces through a hash table, and copy new ones into the pool, a line each.
+    """Number the pieces through a hash table, and copy new ones into the pool.
 
     A row of the table holds a key, then the piece's number and size. The caller leaves room for
     every piece to be new. Gives the numbers, and how many pieces are known now.
@@ -148,9 +148,8 @@ def intern(
             end = pool_starts[known] + size
             for at in range(size):
                 pool[end - size + at] = text[start + at]
-            pool[end] = ord("\n")
             known += 1
-            pool_starts[known] = end + 1
+            pool_starts[known] = end
         numbers[i] = table[row, 1] >> 32
     return numbers, known
 
