@@ -12,55 +12,53 @@ from pyrank.kernels.machine import MIX
 # The rows of a table. Its columns are the groups. The count in each field follows these.
 TF, LENGTH, DOC_COUNT, EXAMPLE_DOC, FIELD_TF = range(5)
 
-# What is noted of each group while grouping.
-_KEY, _SIZE, _FIRST = range(3)
+
+_FREE = (1 << 31) - 1
 
 
 @step
-def _slot_of(key: int, slots: Array, groups: Array) -> int:
-    """Give the slot of a hash table that holds the key's group, or else a free one."""
-    slot = key * MIX >> 36 & (len(slots) - 1)
-    while slots[unsigned(slot)] >= 0 and groups[unsigned(slots[unsigned(slot)]), _KEY] != key:
+def _group_of(key: int, slots: Array, keys: Array, count: int) -> int:
+    """Give a key's group, through a hash table. A new key gets the group `count`."""
+    slot = (key * MIX >> 32 & 0xFFFFFFFF) * len(slots) >> 32
+    # A free slot leads to this entry, so there is no branch on whether the key is new.
+    keys[unsigned(count)] = key
+    group = min(signed(slots[unsigned(slot)]), count)
+    while keys[unsigned(group)] != key:
         slot = (slot + 1) & (len(slots) - 1)
-    return unsigned(slot)
+        group = min(signed(slots[unsigned(slot)]), count)
+    slots[unsigned(slot)] = group
+    return group
 
 
 @step
 def _assign(
-    codes: Array, column: Array, start: int, slots: Array, groups: Array, count: int
+    codes: Array, column: Array, start: int, slots: Array, keys: Array, firsts: Array, count: int
 ) -> tuple[int, int]:
     """Go on grouping until the hash table is crowded. Gives how far it got, and how many groups."""
     for group in range(count):
-        slots[_slot_of(groups[group, _KEY], slots, groups)] = group
+        _group_of(keys[group], slots, keys, group)
     for i in range(start, len(codes)):
+        if 4 * count > len(slots):
+            return i, count
         key = signed(column[unsigned(i)]) << 31 | codes[unsigned(i)]
-        slot = _slot_of(key, slots, groups)
-        if slots[slot] < 0:
-            if count == len(groups):
-                return i, count
-            groups[count, _KEY], groups[count, _SIZE], groups[count, _FIRST] = key, 0, i
-            slots[slot] = count
-            count += 1
-        codes[unsigned(i)] = slots[slot]
-        groups[unsigned(slots[slot]), _SIZE] += 1
+        firsts[unsigned(count)] = i
+        codes[unsigned(i)] = group = _group_of(key, slots, keys, count)
+        count += group == count
     return len(codes), count
 
 
 @kernel
 def refine(codes: Array, column: Array) -> Array:
-    """Split the groups that `codes` stand for by a further column. Gives the new groups."""
-    room = 4
-    while room < min(len(codes), 2048):
+    """Split the groups that `codes` stand for by a further column. Gives each new one's first."""
+    keys, firsts = np.empty(len(codes), np.int64), np.empty(len(codes), np.int32)
+    room, done, count = 16, 0, 0
+    while room < 4 * min(len(codes), 1024):
         room *= 2
-    groups, done, count = np.empty((room, 3), np.int64), 0, 0
-    while True:
-        slots = np.full(4 * len(groups), -1, np.int32)
-        done, count = _assign(codes, column, signed(done), slots, groups, signed(count))
-        if done == len(codes):
-            return groups[:count]
-        full, groups = groups, np.empty((4 * count, 3), np.int64)
-        for cell in range(full.size):
-            groups.flat[cell] = full.flat[cell]
+    while done < len(codes):
+        slots = np.full(room, _FREE, np.int32)
+        done, count = _assign(codes, column, signed(done), slots, keys, firsts, signed(count))
+        room *= 4
+    return firsts[:count]
 
 
 @kernel
@@ -75,18 +73,20 @@ def tabulate(
     for i in range(len(docs)):
         codes[i] = classes[unsigned(docs[i])]
     fields = counts.shape[1]
-    groups = refine(codes, counts[:, 0])
+    firsts = refine(codes, counts[:, 0])
     for field in range(1, fields):
-        groups = refine(codes, counts[:, field])
-    table, total = np.empty((FIELD_TF + fields, len(groups)), np.int32), 0
-    for group in range(len(groups)):
-        first, size, tf = groups[group, _FIRST], groups[group, _SIZE], 0
-        for field in range(fields):
-            table[FIELD_TF + field, group] = counts[first, field]
-            tf += counts[first, field]
-        table[TF, group], table[LENGTH, group] = tf, lengths[docs[first]]
-        table[DOC_COUNT, group], table[EXAMPLE_DOC, group] = size, docs[first]
-        total += tf * size
+        firsts = refine(codes, counts[:, field])
+    table, total = np.zeros((FIELD_TF + fields, len(firsts)), np.int32), 0
+    for code in codes:
+        table[DOC_COUNT, unsigned(code)] += 1
+    for group, first in enumerate(firsts):
+        table[EXAMPLE_DOC, group] = docs[unsigned(first)]
+        table[LENGTH, group] = lengths[unsigned(docs[unsigned(first)])]
+    for field in range(fields):
+        for group, first in enumerate(firsts):
+            table[FIELD_TF + field, group] = tf = counts[unsigned(first), field]
+            table[TF, group] += tf
+            total += signed(tf) * table[DOC_COUNT, group]
     return codes, table, total
 
 
@@ -94,9 +94,12 @@ def tabulate(
 def in_field(table: Array, row: int, lengths: Array) -> tuple[Array, Array, Array]:
     """Give the groups that have the term in one field, with their tf and length there."""
     size = table.shape[1]
-    groups, tf, length, count = np.empty(size, np.int64), np.empty(size), np.empty(size), 0
+    groups, count = np.empty(size, np.int64), 0
     for group in range(size):
-        groups[count], tf[count] = group, table[row, group]
-        length[count] = lengths[unsigned(table[EXAMPLE_DOC, group])]
+        groups[unsigned(count)] = group
         count += table[row, group] > 0
-    return groups[:count], tf[:count], length[:count]
+    tf, length = np.empty(count), np.empty(count)
+    for i in range(count):
+        group = unsigned(groups[i])
+        tf[i], length[i] = table[row, group], lengths[unsigned(table[EXAMPLE_DOC, group])]
+    return groups[:count], tf, length

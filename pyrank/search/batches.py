@@ -1,15 +1,15 @@
 """Search for many queries: plan them in Python, and run each batch of plans in one kernel call."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 from pyrank.arrays import Ints
 from pyrank.search.hits import Hits
-from pyrank.search.plan import Plan, hits_of_each, run_plans
-from pyrank.search.preloading import unread_terms
+from pyrank.search.plan import Bag, Plan, hits_of_each, run_plans
+from pyrank.search.preloading import with_terms_read
 from pyrank.search.weight import Weight
 from pyrank.threads import thread_count
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 _DOCS_IN_A_BATCH = 75_000_000
 _MOST_IN_A_BATCH = 128
 _WAITING_PER_HELPER = 2
-_BATCHES_READ_AHEAD = 3
 
 
 def top_of_each(
@@ -47,14 +46,16 @@ def top_of_each(
         # A small index's terms are read in less time than it takes to hand them over. A generator
         # might refill one list, so it is not read ahead.
         if helpers and size < _MOST_IN_A_BATCH and isinstance(queries, list | tuple):
-            stream = chain.from_iterable(_read_ahead(searcher, stream, size, pool))
+            stream = with_terms_read(searcher, queries, size, pool)
         while batch := list(map(prepare, islice(stream, size))):
             found.append(hits := [])
             kinds: set[Any] = set(map(type, batch))
             if any(kind.top not in (Weight.top, Plan.top) for kind in kinds):
                 hits += [each.top(reader, k) for each in batch]
                 continue
-            plans = [each if isinstance(each, Plan) else each.plan(reader) for each in batch]
+            plans: list[Any] = batch
+            if kinds != {Bag}:
+                plans = [each if isinstance(each, Plan) else each.plan(reader) for each in batch]
             while handed_over and handed_over[0][2].done():
                 finish(*handed_over.popleft())
             if len(batch) == size and len(handed_over) < _WAITING_PER_HELPER * helpers:
@@ -65,22 +66,3 @@ def top_of_each(
         while handed_over:
             finish(*handed_over.pop())
     return list(chain.from_iterable(found))
-
-
-def _read_ahead(
-    searcher: "IndexSearcher", queries: Iterator[Any], size: int, pool: Executor
-) -> Iterator[list[Any]]:
-    """Give the queries in batches, while helpers decode the new terms of the next few."""
-    ahead: deque[tuple[list[Any], Future[None] | None]] = deque()
-    while True:
-        while len(ahead) < _BATCHES_READ_AHEAD and (batch := list(islice(queries, size))):
-            terms = unread_terms(searcher, batch) if ahead else None
-            ahead.append(
-                (batch, pool.submit(searcher.formula().coder.preload, terms) if terms else None)
-            )
-        if not ahead:
-            return
-        batch, reading = ahead.popleft()
-        if reading and not reading.cancel():
-            reading.result()
-        yield batch
