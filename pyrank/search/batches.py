@@ -1,7 +1,7 @@
 """Search for many queries: plan them in Python, and run each batch of plans in one kernel call."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from pyrank.arrays import Ints
 from pyrank.search.hits import Hits
 from pyrank.search.plan import Bag, Plan, hits_of_each, run_plans
-from pyrank.search.preloading import with_terms_read
+from pyrank.search.preloading import with_terms_ready
 from pyrank.search.weight import Weight
 from pyrank.threads import thread_count
 
@@ -17,9 +17,11 @@ if TYPE_CHECKING:
     from pyrank.search.searcher import IndexSearcher
 
 # A batch covers about this many documents in all, so that Ctrl-C never waits long for a kernel.
-_DOCS_IN_A_BATCH = 75_000_000
-_MOST_IN_A_BATCH = 128
-_WAITING_PER_HELPER = 2
+_DOCS_IN_A_BATCH = 100_000_000
+_FEWEST_IN_A_BATCH, _MOST_IN_A_BATCH = 8, 256
+# Threads end together only if each has had several batches.
+_BATCHES_PER_THREAD = 8
+_WAITING_PER_HELPER = 3
 
 
 def top_of_each(
@@ -28,10 +30,14 @@ def top_of_each(
     queries: Iterable[Any],
     k: int,
     threads: int | None,
+    looks_ahead: bool,
 ) -> list[Hits]:
     """This thread makes the plans, which needs the GIL. The others run them, which does not."""
     reader, helpers = searcher.reader, thread_count(threads) - 1
     size = min(_DOCS_IN_A_BATCH // (reader.max_doc + 1) + 1, _MOST_IN_A_BATCH)
+    if helpers and isinstance(queries, Sized):
+        share = len(queries) // (_BATCHES_PER_THREAD * (helpers + 1))
+        size = min(size, max(share, _FEWEST_IN_A_BATCH))
     found: list[list[Hits]] = []
     handed_over: deque[tuple[list[Hits], list[Plan], Future[tuple[Ints, Ints]]]] = deque()
 
@@ -43,10 +49,9 @@ def top_of_each(
 
     with ThreadPoolExecutor(max(helpers, 1)) as pool:
         stream = iter(queries)
-        # A small index's terms are read in less time than it takes to hand them over. A generator
-        # might refill one list, so it is not read ahead.
-        if helpers and size < _MOST_IN_A_BATCH and isinstance(queries, list | tuple):
-            stream = with_terms_read(searcher, queries, size, pool)
+        # A generator might refill one list, so it is not read ahead.
+        if isinstance(queries, list | tuple) and len(queries) > _FEWEST_IN_A_BATCH and looks_ahead:
+            stream = with_terms_ready(searcher, queries, size, pool if helpers else None)
         while batch := list(map(prepare, islice(stream, size))):
             found.append(hits := [])
             kinds: set[Any] = set(map(type, batch))

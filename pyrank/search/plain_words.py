@@ -7,26 +7,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from pyrank.search.formula import Formula
-from pyrank.search.plan import Bag
+from pyrank.search.plan import LARGEST_BAG, Bag
 from pyrank.search.queries.term import term_weight
-from pyrank.similarities import Similarity
-
-# The kernel orders a bag by insertion, which is quick only for a short one.
-_MOST_TERMS = 64
-
-
-def adds_up_words(similarity: Similarity) -> bool:
-    """Whether a model scores a text as nothing but the sum of its terms' tables."""
-    hooks = "query", "query_weights", "score_absent"
-    return not (
-        similarity.overrides("build_query", Similarity)
-        or any(map(similarity.scoring_model.uses, hooks))
-    )
 
 
 def bag_of(terms: Sequence[Any], formula: Formula) -> Bag | None:
     """Give None where the terms have to go the long way, which also reports what is wrong."""
-    if len(terms) > _MOST_TERMS:
+    if len(terms) > LARGEST_BAG:
         return None
     known = formula.weights.get
     try:

@@ -25,6 +25,10 @@ _pack_header = struct.Struct("9q").pack
 _cells_of = itemgetter(0)
 _pack_clause = struct.Struct("qd").pack
 
+# The kernel orders a bag by insertion, which is quick only for a short one.
+LARGEST_BAG = 64
+_BAG_HEADERS = [_pack_header(0, size, 0, 0, 1, 0, 0, 0, True) for size in range(LARGEST_BAG + 1)]
+
 # A list's address and weight as cells of a plan, and the list, whose address holds while it lives.
 Clause: TypeAlias = tuple[bytes, "ScoredList"]
 
@@ -134,8 +138,8 @@ class Bag(Plan):
     __slots__ = ()
 
     def __init__(self, clauses: list[Clause]) -> None:
-        header = _pack_header(0, len(clauses), 0, 0, 1, 0, 0, 0, True)
-        self.cells, self._held = header + b"".join(map(_cells_of, clauses)), clauses
+        self.cells = b"".join([_BAG_HEADERS[len(clauses)], *map(_cells_of, clauses)])
+        self._held = clauses
 
 
 def run_plans(plans: Sequence[Plan], reader: IndexReader, k: int) -> tuple[Ints, Ints]:
@@ -145,4 +149,5 @@ def run_plans(plans: Sequence[Plan], reader: IndexReader, k: int) -> tuple[Ints,
 
 
 def hits_of_each(keys: Ints, ends: Ints, reader: IndexReader, k: int) -> list[Hits]:
-    return [Hits.best(reader, keys[start:end], k) for start, end in pairwise([0, *ends.tolist()])]
+    best = Hits.best
+    return [best(reader, keys[start:end], k) for start, end in pairwise([0, *ends.tolist()])]

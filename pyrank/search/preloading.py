@@ -1,4 +1,8 @@
-"""Decode the terms of coming queries on other threads. A wrong guess at them costs only time."""
+"""Get the new terms of coming queries ready together.
+
+One kind of step, repeated, runs a fifth faster than the same steps taken in turn. Decoding can
+also go to another thread.
+"""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,44 +10,54 @@ from concurrent.futures import Executor, Future
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from pyrank.limits import MAX_QUERY_CHARACTERS
 from pyrank.search.queries.boolean import BooleanQuery
-from pyrank.search.queries.term import TermQuery
+from pyrank.search.queries.term import TermQuery, term_weight
 
 if TYPE_CHECKING:
     from pyrank.search.searcher import IndexSearcher
 
-_BATCHES_AHEAD = 3
+_BATCHES_AHEAD = 4
+_LONGEST = 2000
 
 
-def with_terms_read(
-    searcher: "IndexSearcher", queries: Sequence[Any], size: int, pool: Executor
+def with_terms_ready(
+    searcher: "IndexSearcher", queries: Sequence[Any], size: int, pool: Executor | None
 ) -> Iterator[Any]:
-    """Give the queries, while the pool decodes the new terms of the next few batches."""
+    """Give the queries, each batch once its terms have their Weights."""
     formula = searcher.formula()
-    # Nothing can be read ahead of the first batch, so it is a short one.
-    ahead: deque[tuple[Sequence[Any], Future[None] | None]] = deque([(queries[: size // 4], None)])
-    taken = size // 4
-    while ahead:
-        while len(ahead) < _BATCHES_AHEAD and (batch := queries[taken : taken + size]):
-            terms = [term for term in _guess_terms(searcher, batch) if term not in formula.weights]
-            ahead.append((batch, pool.submit(formula.coder.preload, terms) if terms else None))
-            taken += size
-        batch, reading = ahead.popleft()
+    ahead: deque[tuple[Sequence[Any], list[str], Future[None] | None]] = deque()
+    taken, is_finding = 0, True
+    while True:
+        while is_finding and len(ahead) < (_BATCHES_AHEAD if pool else 1):
+            # Nothing can run beside the first batch, so it is a short one.
+            batch = queries[taken : taken + (size if taken else size // 4 + 1)]
+            terms = [term for term in _terms_of(searcher, batch) if term not in formula.weights]
+            reading = pool.submit(formula.coder.preload, terms) if pool and taken else None
+            ahead.append((batch, terms, reading))
+            taken, is_finding = taken + len(batch), bool(terms)
+        if not ahead:
+            # Once a whole batch has no new term, looking costs more than it saves.
+            yield from queries[taken:]
+            return
+        batch, terms, reading = ahead.popleft()
         if reading and not reading.cancel():
             reading.result()
+        else:
+            formula.coder.preload(terms)
+        for term in terms:
+            term_weight(formula, term)
         yield from batch
 
 
-def _guess_terms(searcher: "IndexSearcher", queries: Iterable[Any]) -> Iterable[str]:
-    """Pass over a faulty query, which gets its error when its turn comes."""
+def _terms_of(searcher: "IndexSearcher", queries: Iterable[Any]) -> Iterable[str]:
+    """Pass over a faulty or huge query, which gets its error when its turn comes."""
     terms: list[Any] = []
     for query in queries:
-        if type(query) is str and len(query) <= MAX_QUERY_CHARACTERS:
+        if type(query) is BooleanQuery:
+            query = [c.term for c in query.children() if type(c) is TermQuery and c.field is None]
+        if type(query) is list and len(query) <= _LONGEST:
+            terms += query
+        elif type(query) is str and len(query) <= _LONGEST:
             with suppress(UnicodeEncodeError):
                 terms += searcher.analyze(query)
-        elif type(query) is list:
-            terms += query
-        elif type(query) is BooleanQuery:
-            terms += [c.term for c in query.children() if type(c) is TermQuery and c.field is None]
-    return {term for term in terms if type(term) is str}
+    return dict.fromkeys([term for term in terms if type(term) is str])

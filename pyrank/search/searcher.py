@@ -18,7 +18,7 @@ from pyrank.search.batches import top_of_each
 from pyrank.search.explanation import Explanation
 from pyrank.search.formula import Formula
 from pyrank.search.hits import Hits
-from pyrank.search.plain_words import adds_up_words, bag_of
+from pyrank.search.plain_words import bag_of
 from pyrank.search.plan import Plan
 from pyrank.search.queries.boolean import BooleanQuery
 from pyrank.search.queries.checks import check_string
@@ -52,7 +52,14 @@ class IndexSearcher:
         self._formulas: dict[str | None, Formula] = {}
         self._needs_query = self._model.uses("query")
         self._query: QueryStatistics | None = None
-        self._takes_shortcut = type(self) is IndexSearcher and adds_up_words(self.similarity)
+        # Whether a text's terms are known, and can be scored, before its Query has been made.
+        self._knows_terms = not (
+            type(self) is not IndexSearcher
+            or self.similarity.overrides("build_query", Similarity)
+            or self._needs_query
+        )
+        hooks = "query_weights", "score_absent"
+        self._takes_shortcut = self._knows_terms and not any(map(self._model.uses, hooks))
 
     def search(self, query: AnyQuery, k: int = 10) -> Hits:
         """Give the k best hits. A string is only words: `parse` reads syntax."""
@@ -67,7 +74,7 @@ class IndexSearcher:
             raise InputError("search_many takes a list of queries")
         if not (k := self._check_k(k)):
             return [self._no_hits() for _ in queries]
-        return top_of_each(self, self._runnable, queries, k, threads)
+        return top_of_each(self, self._runnable, queries, k, threads, self._knows_terms)
 
     def walk(self, query: AnyQuery, k: int = 10) -> Hits:
         """As `search`, by stepping the scorers through every match: the slow definition."""
@@ -133,11 +140,11 @@ class IndexSearcher:
 
     def _runnable(self, query: AnyQuery) -> Weight | Plan:
         """As `prepare`, for a caller that wants only the best hits."""
-        if self._takes_shortcut and type(query) in (str, list):
-            terms: Any = self._terms_of(query) if isinstance(query, str) else query
-            if bag := bag_of(terms, self._formulas.get(None) or self.formula()):
-                return bag
-            query = terms
+        if self._takes_shortcut:
+            query = self._terms_of(query) if type(query) is str else query
+            if type(query) is list:
+                bag = bag_of(query, self._formulas.get(None) or self.formula())
+                return bag or self.prepare(query)
         return self.prepare(query)
 
     def _terms_of(self, text: str) -> list[str]:

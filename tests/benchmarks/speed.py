@@ -9,6 +9,8 @@ import argparse
 import shutil
 import sys
 import time
+from dataclasses import replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 from statistics import geometric_mean
@@ -62,7 +64,16 @@ def models(workload, subject, lucene):
 
 
 def shapes(workload, subject, lucene):
-    table("Queries a second", "Lucene", "pyrank", "× Lucene", "Two threads", "× Lucene")
+    table(
+        "Queries a second",
+        "Lucene",
+        "One thread",
+        "× Lucene",
+        "Two threads",
+        "× Lucene",
+        "Terms seen",
+        "× Lucene",
+    )
     runs = workload.queries("runs")
     for (kind, shape), k in product(SHAPES.items(), KS):
         lines = [
@@ -71,7 +82,9 @@ def shapes(workload, subject, lucene):
         queries = QuerySet(kind, *([as_query(kind, line) for line in part] for part in lines))
         theirs = lucene.rate(lines[1], k, kind)
         one, two = (subject.rates(queries, k, threads=threads)[0] for threads in (1, 2))
-        row(f"{kind}, k {k}", theirs, one, one / theirs, two, two / theirs)
+        # Lucene is warmed up on the timed queries, and here pyrank is too.
+        seen = subject.rates(replace(queries, warm_up=queries.timed), k, threads=1)[0]
+        row(f"{kind}, k {k}", theirs, one, one / theirs, two, two / theirs, seen, seen / theirs)
 
 
 def threads(workload, subject, lucene):
@@ -90,10 +103,13 @@ def scifact(workload, subject, lucene):
         Bm25s.of(documents),
     )
     table("SciFact, queries a second", "bm25s", "pyrank", "× bm25s")
-    for k in KS:
-        theirs = peer.rate(queries, k, passes=10)
-        ours = best_rate(len(queries), lambda k=k: searcher.search_many(queries, k, 1), passes=10)
-        row(f"k {k}", theirs, ours, ours / theirs)
+    # bm25s is given lists of terms too.
+    for (form, given), k in product(
+        {"lists": [q.split() for q in queries], "strings": queries}.items(), KS
+    ):
+        theirs = peer.rate(queries, k, passes=20)
+        ours = best_rate(len(queries), partial(searcher.search_many, given, k, 1), passes=20)
+        row(f"{form}, k {k}", theirs, ours, ours / theirs)
 
 
 def indexing(workload, subject, lucene):
