@@ -138,7 +138,7 @@ def best_keys(
     work, needs = new_scratch(slots), np.empty(len(plans) // 2)
     bounds, buckets = np.empty(windows), np.empty(_BUCKETS + 1, np.int32)
     keys, ends = np.empty(4096, np.int64), np.empty(plan_count, np.int64)
-    used = all_read = 0
+    used = all_read = signed(0)
     for number in range(plan_count):
         plan, first = plans, used
         plans = plans[HEADER + 2 * clause_count(plan) :]
@@ -200,7 +200,7 @@ def all_matches(cells: bytes, max_doc: int, slots: Array) -> tuple[Array, Array]
     _bound_windows(plan, max_doc, bounds)
     docs, scores = np.empty(4096, np.int32), np.empty(4096)
     present, by_doc = np.zeros(WINDOW // 64, np.int64), np.empty(WINDOW)
-    used = 0
+    used = signed(0)
     for window in range(windows):
         if np.isnan(bounds[window]):
             continue

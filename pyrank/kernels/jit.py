@@ -14,7 +14,8 @@ from pyrank.kernels import compile_listeners
 
 # numba checks a kernel's types itself, when it compiles.
 Array: TypeAlias = np.ndarray[Any, Any]
-# Casts. An unsigned index spares a kernel the test for a negative one.
+# Casts. An unsigned index spares a kernel the test for a negative one. `signed(0)` keeps a step
+# from being compiled a second time, for the literal 0.
 signed = cast(Callable[[Any], int], np.int64)
 unsigned = cast(Callable[[Any], int], np.uint64)
 

@@ -81,7 +81,7 @@ def _add_up_crowded(
     first_doc, totals = stretch.first * WINDOW, work.spare_sums
     for i in range(size):
         totals[i] = -0.0
-    done = read = 0
+    done = read = signed(0)
     while done < plan[SHOULDS]:
         start, end = span(plan, done, stretch)
         if end - start > most:
@@ -142,7 +142,7 @@ def _leading_clauses(plan: Array, stretch: Stretch, needs: Array) -> tuple[int, 
         start, end = span(plan, clause, stretch)
         if is_required(plan, clause) and end - start < fewest:
             first, last, fewest = clause, clause + 1, end - start
-    essential = in_union = 0
+    essential = in_union = signed(0)
     while plan[MINIMUM_SHOULD] and not plan[MUSTS] and essential < plan[SHOULDS]:
         if needs[essential] > 0:
             break
@@ -170,7 +170,7 @@ def _find_candidates(
         start, end = span(plan, last - 1, stretch)
         if _ONE_IN_CROWDED * (postings - (end - start)) > min(size, WINDOW):
             return _add_up_crowded(plan, stretch, min(size, WINDOW), postings, needs, work)
-    count = 0
+    count = signed(0)
     for clause in range(first, last):
         # A document left out now would lose this clause's score if a later one admitted it.
         need = needs[last] if is_summed and clause == last - 1 else -np.inf
@@ -200,7 +200,7 @@ def score_stretch(
     for clause in range(done, clause_count(plan)):
         start, end = span(plan, clause, stretch)
         if count > 0 and (clause == scored or (done < clause < scored and end - start > count)):
-            count = cull(needs[clause], 0, count, work)
+            count = cull(needs[clause], signed(0), count, work)
         if count > 0 and end > start:
             count, probed = _probe(plan, clause, stretch, count, work)
             read += probed
@@ -209,7 +209,7 @@ def score_stretch(
     for i in range(count if _counts_clauses(plan) else 0):
         if work.clauses_matched[work.candidates[i] - first_doc] < plan[MINIMUM_SHOULD]:
             work.sums[i] = np.nan
-    count = cull(threshold, 0, count, work)
+    count = cull(threshold, signed(0), count, work)
     for i in range(count if plan[TABLE_SIZE] else 0):
         work.sums[i] += floats_at(plan[TABLE])[ints_at(plan[CLASSES])[work.candidates[i]]]
     return count, read

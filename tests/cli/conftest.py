@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,7 +25,9 @@ def cli(capsys, tmp_path, monkeypatch):
     def run(*arguments):
         with pytest.raises(SystemExit) as stop:
             main([str(argument) for argument in arguments])
-        return Outcome(stop.value.code, *capsys.readouterr())
+        out, err = capsys.readouterr()
+        # Whether a command has to compile depends on the tests that ran before it.
+        return Outcome(stop.value.code, out, re.sub(r"Compiling the kernels.*\n", "", err))
 
     return run
 
