@@ -74,6 +74,7 @@ class Coder:
             self._keep(term, *parts)
 
     def _keep(self, term: str, docs: Ints, codes: Ints, table: Ints, total: int) -> CodedPostings:
-        coded = CodedPostings(docs, codes, table, total, bitmap_for(docs, len(self._lengths)))
+        bitmap = bitmap_for(docs, len(self._lengths), self._cache.budget_bytes)
+        coded = CodedPostings(docs, codes, table, total, bitmap)
         self._cache.keep((self._mark, term), coded, coded.nbytes)
         return coded

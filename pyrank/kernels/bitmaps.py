@@ -11,8 +11,11 @@ import numpy as np
 from pyrank.kernels.jit import Array, kernel, signed, step, unsigned
 from pyrank.kernels.machine import count_ones, ints_at, longs_at
 
-# A list with fewer than one in this many documents is quick to scan, and smaller than its bitmap.
+# A list with fewer than one in this many documents is quick enough to scan.
 _ONE_IN_COMMON = 128
+# Where the cache is tight, a bitmap must be small beside its list, or it pushes out other lists.
+_ONE_IN_VERY_COMMON = 8
+_BITMAPS_IN_A_ROOMY_CACHE = 2000
 
 
 class Bitmap(NamedTuple):
@@ -26,9 +29,12 @@ class Bitmap(NamedTuple):
 NO_BITMAP = Bitmap(None, 0, 0)
 
 
-def bitmap_for(docs: Array, max_doc: int) -> Bitmap:
+def bitmap_for(docs: Array, max_doc: int, cache_bytes: int) -> Bitmap:
     """Give a bitmap of ascending documents, if they are enough to be worth one."""
     if len(docs) < 32 or len(docs) * _ONE_IN_COMMON <= max_doc:
+        return NO_BITMAP
+    is_tight = max_doc * 3 // 16 * _BITMAPS_IN_A_ROOMY_CACHE > cache_bytes
+    if is_tight and len(docs) * _ONE_IN_VERY_COMMON <= max_doc:
         return NO_BITMAP
     cells, address = _ranked_bitmap(docs, max_doc)
     return Bitmap(cells, address, cells.nbytes)

@@ -30,6 +30,6 @@ def test_select_gives_the_flagged_places(flags, copies):
 @given(st.sets(st.integers(0, 319), min_size=32), st.integers(320, 400))
 def test_a_bitmap_finds_each_document(listed, max_doc):
     docs = np.array(sorted(listed), np.int32)
-    bitmap = bitmap_for(docs, max_doc)
+    bitmap = bitmap_for(docs, max_doc, cache_bytes=10**9)
     expected = [(doc in listed, docs.searchsorted(doc)) for doc in range(max_doc)]
     assert looked_up(bitmap.address, max_doc) == expected

@@ -95,7 +95,7 @@ class _Word:
 
     def __init__(self, formula: Formula, term: str) -> None:
         docs, starts, positions, total_freq = formula.view.term_reader.positions(term)
-        bitmap = bitmap_for(docs, formula.reader.max_doc)
+        bitmap = bitmap_for(docs, formula.reader.max_doc, formula.reader.cache_bytes)
         self.held, self.order = (docs, starts, positions, bitmap), (len(docs), term)
         addresses = lists.addresses(docs, starts, positions)
         self.cells = _pack_word(*addresses, bitmap.address, len(docs))
