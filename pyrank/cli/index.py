@@ -134,7 +134,7 @@ def _check_settings(
 
 
 def _update_all(writer: "IndexWriter", documents: Any, advance: Callable[[int], None]) -> int:
-    from pyrank.index.builder import DocumentError
+    from pyrank.index.feeding import DocumentError
     from pyrank.index.sources import locate_error
 
     count = 0

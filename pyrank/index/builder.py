@@ -2,7 +2,7 @@
 
 import itertools
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import partial
 from typing import Any
@@ -11,14 +11,14 @@ import numpy as np
 
 from pyrank.analysis import Analyzer
 from pyrank.errors import DuplicateIdError, InputError
-from pyrank.formats import ID_KEYS, Corpus, document_id
+from pyrank.formats import ID_KEYS
 from pyrank.formats.reader import Page
-from pyrank.index.batch import Batch, as_mapping
+from pyrank.index.batch import Batch
 from pyrank.index.buffer import SegmentBuffer
 from pyrank.index.commit import SegmentInfo, Settings
 from pyrank.index.directory import Directory
+from pyrank.index.feeding import Note, feed
 from pyrank.index.forward import field_bits
-from pyrank.index.pages import page_of, read_ahead
 from pyrank.index.segment import Segment
 from pyrank.index.strings import StringTable
 from pyrank.kernels.codec import SLOT_BITS
@@ -29,19 +29,8 @@ DEFAULT_MEMORY_MB = 1800
 _LARGEST_BUFFER_MB = 8000
 _BATCH_BYTES = 8 << 20
 _BATCHES_AHEAD = 2
-_AT_ONCE = 512
 # A segment this small is written before a thread could start.
 _FEW_DOCUMENTS = 1000
-
-_Note = Callable[[Mapping[str, Any]], None]
-
-
-class DocumentError(InputError):
-    """Carries a document's position in its stream, by which a caller can find its line."""
-
-    def __init__(self, position: int, cause: InputError) -> None:
-        super().__init__(position, cause)
-        self.position, self.cause = position, cause
 
 
 def repeated_id(id: str) -> DuplicateIdError:
@@ -57,7 +46,7 @@ def _start(helper: Executor | None, work: Callable[[], Any]) -> Callable[[], Any
 class SegmentBuilder:
     """Buffers documents, and writes a segment whenever the buffer is full.
 
-    With two threads, one does what needs the GIL while the other splits and compresses a batch.
+    With two threads, one does what needs the GIL while the other reads, splits and compresses.
     """
 
     def __init__(
@@ -75,8 +64,8 @@ class SegmentBuilder:
         self.memory_budget = int(min(memory_mb, _LARGEST_BUFFER_MB) * 1e6)
         self._directory, self._settings, self._analyzer = directory, settings, analyzer
         self._on_segment = on_segment
-        self._batch_bytes = min(_BATCH_BYTES, self.memory_budget // 32)
-        self._helper = ThreadPoolExecutor(1) if thread_count(threads) > 1 else None
+        self.batch_bytes = min(_BATCH_BYTES, self.memory_budget // 32 + 1)
+        self.helper = ThreadPoolExecutor(1) if thread_count(threads) > 1 else None
         self._in_flight: deque[Future[Callable[[], None]]] = deque()
         self._failure: BaseException | None = None
         self._start_segment()
@@ -85,7 +74,7 @@ class SegmentBuilder:
         self.buffer = SegmentBuffer(self._settings, self._analyzer)
         self._arrival_of: dict[str, int] = {}
         self._arrival_count = 0
-        self._batch = self._new_batch()
+        self.batch = self._new_batch()
 
     def _new_batch(self) -> Batch:
         return Batch(self._settings, self.buffer.fields, self.buffer.value_names)
@@ -95,16 +84,12 @@ class SegmentBuilder:
         documents: Iterable[Any],
         first_position: int = 0,
         progress: Callable[[int], None] | None = None,
-        note: _Note = lambda document: None,
+        note: Note = lambda document: None,
     ) -> int:
-        """Add documents, and give their count. One that has no id is known by its position.
-
-        `note` is shown documents, or stand-ins for them, that between them have every key.
-        """
+        """Add documents, and give their count. One that has no id is known by its position."""
         count = 0
-        for added in self._add_pages(documents, first_position, note):
-            count += added
-            if self._batch.size >= self._batch_bytes:
+        for count in feed(self, documents, first_position, note):
+            if self.batch.size >= self.batch_bytes:
                 self.make_room()
                 if progress:
                     progress(count)
@@ -112,41 +97,10 @@ class SegmentBuilder:
             progress(count)
         return count
 
-    def _add_pages(self, documents: Iterable[Any], first: int, note: _Note) -> Iterator[int]:
-        """Add some documents at each step, and give how many."""
-        pages = iter([Page(documents)])
-        if type(documents) is Corpus:
-            pages = documents.pages(max(self._batch_bytes, 1))
-            pages = read_ahead(pages, self._helper) if self._helper else pages
-        # Another iterable might refill one dict, so it is not read ahead.
-        most_at_once = _AT_ONCE if isinstance(documents, Corpus | list | tuple) else 1
-        count, at_once = 0, 1
-        for page in pages:
-            if added := self._add_columns(page, note):
-                count += added
-                yield added
-                continue
-            stream = iter(page.documents)
-            while some := list(itertools.islice(stream, at_once)):
-                size_before = self._batch.size
-                if len(some) == 1 or not self._add_columns(page_of(some), note):
-                    for place, document in enumerate(some, count):
-                        try:
-                            fields = document if type(document) is dict else as_mapping(document)
-                            note(fields)
-                            self.add(document_id(fields, first + place), fields)
-                        except InputError as error:
-                            raise DocumentError(place, error) from None
-                count += len(some)
-                are_small = self._batch.size - size_before < self._batch_bytes // 16
-                at_once = min(2 * at_once, most_at_once) if are_small else 1
-                yield len(some)
-
-    def _add_columns(self, page: Page, note: _Note) -> int:
-        """Add a page whole, if it has columns and sound new ids. Gives how many were added."""
-        columns = {
-            name: StringTable.frozen(*column) for name, column in (page.columns or {}).items()
-        }
+    def add_columns(self, page: Page) -> int:
+        """Add a page whole, if its ids are sound and new. Gives how many were added."""
+        given = page.columns or {}
+        columns = {name: StringTable.frozen(*column) for name, column in given.items()}
         id_key = next(filter(columns.__contains__, ID_KEYS), None)
         ids = columns[id_key].all() if id_key else []
         arrivals = dict(zip(ids, itertools.count(self._arrival_count)))
@@ -154,10 +108,9 @@ class SegmentBuilder:
             len(arrivals) == len(ids) > 0
             and all(map(str.strip, ids))
             and self._arrival_of.keys().isdisjoint(arrivals)
-            and self._batch.add_columns(self._arrival_count, columns, page.documents)
+            and self.batch.add_columns(self._arrival_count, columns, page.documents)
         ):
             return 0
-        note(dict.fromkeys(columns, ""))
         self._arrival_of |= arrivals
         self._arrival_count += len(ids)
         return len(ids)
@@ -173,16 +126,16 @@ class SegmentBuilder:
         buffer = self.buffer
         names_before = len(buffer.fields) + len(buffer.value_names)
         try:
-            self._batch.add(self._arrival_count, document)
+            self.batch.add(self._arrival_count, document)
         except InputError as error:
             raise type(error)(f"document {id!r}: {error}") from None
         has_new_names = len(buffer.fields) + len(buffer.value_names) > names_before
         if has_new_names and self._arrival_count > _FEW_DOCUMENTS and self._is_full():
             # Every buffered document would take room in the new fields, so those go first.
-            self._batch.drop_last(self._arrival_count)
+            self.batch.drop_last(self._arrival_count)
             self.discard(id)
             self.flush()
-            self._batch.add(self._arrival_count, document)
+            self.batch.add(self._arrival_count, document)
         self._arrival_of[id] = self._arrival_count
         self._arrival_count += 1
 
@@ -204,13 +157,13 @@ class SegmentBuilder:
 
     def make_room(self) -> None:
         """Pass on a full batch, and write a segment if the buffer is full too."""
-        if self._batch.size < self._batch_bytes:
+        if self.batch.size < self.batch_bytes:
             return
-        batch, self._batch = self._batch, self._new_batch()
-        if self._helper:
+        batch, self.batch = self.batch, self._new_batch()
+        if self.helper:
             # The helper waits for the GIL after each call, so the short ones are made here.
             self._in_flight.append(
-                self._helper.submit(self.buffer.prepare, batch, batch.all_texts())
+                self.helper.submit(self.buffer.prepare, batch, batch.all_texts())
             )
             self._settle(leave=_BATCHES_AHEAD)
         else:
@@ -232,14 +185,14 @@ class SegmentBuilder:
         self._guard(self._write_segment)
 
     def _write_segment(self) -> None:
-        self.buffer.prepare(self._batch, self._batch.all_texts())()
+        self.buffer.prepare(self.batch, self.batch.all_texts())()
         unsorted = StringTable.of(list(map(str.encode, self._arrival_of)))
         order = unsorted.order()
         ids = unsorted.only(order)
         arrivals = np.fromiter(self._arrival_of.values(), np.int64, len(order))[order]
         buffer, arrival_count = self.buffer, self._arrival_count
         self._start_segment()
-        start = partial(_start, self._helper if ids.size > _FEW_DOCUMENTS else None)
+        start = partial(_start, self.helper if ids.size > _FEW_DOCUMENTS else None)
         if ids.size:
             self._on_segment(buffer.write(self._directory, ids, arrivals, arrival_count, start))
 
@@ -258,6 +211,6 @@ class SegmentBuilder:
             raise
 
     def close(self) -> None:
-        if self._helper:
-            self._helper.shutdown(wait=False, cancel_futures=True)
+        if self.helper:
+            self.helper.shutdown(wait=False, cancel_futures=True)
         self._start_segment()

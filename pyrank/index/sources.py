@@ -8,7 +8,7 @@ from typing import Any
 
 from pyrank.errors import DuplicateIdError, InputError
 from pyrank.formats import ID_KEYS, Corpus, document_id, is_table
-from pyrank.index.builder import DocumentError
+from pyrank.index.feeding import DocumentError
 from pyrank.limits import MAX_FIELDS
 
 # Roughly how much of an iterable is sent to a worker at a time.

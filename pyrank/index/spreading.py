@@ -17,9 +17,10 @@ from typing import Any
 from pyrank.analysis import Analyzer
 from pyrank.errors import InputError
 from pyrank.formats import ID_KEYS, Corpus
-from pyrank.index.builder import DocumentError, SegmentBuilder
+from pyrank.index.builder import SegmentBuilder
 from pyrank.index.commit import SegmentInfo, Settings
 from pyrank.index.directory import LOCK_FILE, Directory, FileDirectory, MemoryDirectory
+from pyrank.index.feeding import DocumentError
 from pyrank.index.sources import FieldCensus, chunks_of
 
 # For an executor that does not say how many workers it has.

@@ -13,10 +13,11 @@ from pyrank.analysis import Analyzer
 from pyrank.errors import DuplicateIdError, InputError, LimitError, PyrankError
 from pyrank.formats import ID_KEYS, document_id
 from pyrank.index.batch import as_mapping
-from pyrank.index.builder import DEFAULT_MEMORY_MB, DocumentError, SegmentBuilder
+from pyrank.index.builder import DEFAULT_MEMORY_MB, SegmentBuilder
 from pyrank.index.changes import Changes, already_there
 from pyrank.index.commit import Commit, clear_leftovers, publish
 from pyrank.index.directory import Directory
+from pyrank.index.feeding import DocumentError
 from pyrank.index.sources import FieldCensus, as_documents, locate_error
 from pyrank.index.spreading import Recipe, build_parts
 from pyrank.limits import MAX_FIELDS

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pyrank.kernels.candidates import WIDEST, new_scratch
+from pyrank.kernels.candidates import WIDEST, Scratch, new_scratch
 from pyrank.kernels.jit import Array, kernel, signed, step, unsigned
 from pyrank.kernels.lists import (
     HIGHEST,
@@ -117,6 +117,20 @@ def _below(score: float, size: float) -> float:
     return min(score, LARGEST_SCORE) - 2.5e-7 * abs(score) - 1e-10 * size - 1e-44
 
 
+@step
+def _count_in_buckets(
+    count: int, floor: float, width: float, buckets: Array, bucket: int, work: Scratch
+) -> int:
+    """Count the candidates into buckets by score. Gives how many fall above one bucket."""
+    per_width, above = 1 / width, 0
+    for i in range(count):
+        work.places[i] = min(max((work.sums[i] - floor) * per_width, 0.0), _BUCKETS)
+    for i in range(count):
+        buckets[unsigned(work.places[i])] += 1
+        above += work.places[i] > bucket
+    return above
+
+
 @kernel
 def _grown(items: Array, used: int) -> Array:
     larger = np.empty(2 * len(items) + WINDOW, items.dtype)
@@ -152,10 +166,10 @@ def best_keys(
         for most in bounds:
             ceiling = most + base_high if most + base_high > ceiling else ceiling
         width = max((ceiling - floor) / _BUCKETS, 1e-300)
-        per_width = 1 / width
         buckets[:] = 0
-        threshold, bucket, above = _below(floor, size), 0, 0
+        threshold, bucket, above = _below(floor, size), signed(0), 0
 
+        # Where matches are thin, several windows are searched at once, so that more loads overlap.
         window, reach = 0, WIDEST
         while window < windows:
             if not bounds[window] + base_high >= threshold:
@@ -170,15 +184,10 @@ def best_keys(
             all_read += read
             if used + count > len(keys):
                 keys = _grown(keys, used)
-            new_keys = keys[used:]
             for i in range(count):
-                new_keys[i] = _key(work.candidates[i], work.sums[i])
+                keys[unsigned(used + i)] = _key(work.candidates[i], work.sums[i])
             used += count
-            for i in range(count):
-                work.places[i] = min(max((work.sums[i] - floor) * per_width, 0.0), _BUCKETS)
-            for i in range(count):
-                buckets[unsigned(work.places[i])] += 1
-                above += work.places[i] > bucket
+            above += _count_in_buckets(count, floor, width, buckets, bucket, work)
             while above >= k:
                 bucket += 1
                 above -= buckets[bucket]

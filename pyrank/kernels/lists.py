@@ -9,7 +9,7 @@ import numpy as np
 
 from pyrank.kernels.jit import Array, kernel, signed, step, unsigned
 
-# Documents are searched a window at a time. A wider one has fewer overheads and looser bounds;
+# Bounds are kept for each window of documents. A wider one has fewer overheads and looser bounds;
 # at this width a candidate's number in it still fits 16 bits.
 WINDOW_BITS = 15
 WINDOW = 1 << WINDOW_BITS

@@ -75,11 +75,8 @@ def bound(summary_address: int, weight: float, first: int, last: int) -> float:
 @step
 def order_bag(plan: Array, max_doc: int) -> None:
     """Put a bag's clauses shortest first, and make one of those that share a list."""
-    everything, weights = (
-        Stretch(0, window_count(max_doc), max_doc),
-        floats_at(signed(plan.ctypes.data)),
-    )
-    count = 0
+    everything = Stretch(0, window_count(max_doc), max_doc)
+    weights, count = floats_at(signed(plan.ctypes.data)), 0
     for clause in range(plan[SHOULDS]):
         address, weight = list_of(plan, clause), weight_of(plan, clause)
         size, place, is_repeat = span(plan, clause, everything)[1], 0, False

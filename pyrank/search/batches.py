@@ -34,10 +34,7 @@ def top_of_each(
 ) -> list[Hits]:
     """This thread makes the plans, which needs the GIL. The others run them, which does not."""
     reader, helpers = searcher.reader, thread_count(threads) - 1
-    size = min(_DOCS_IN_A_BATCH // (reader.max_doc + 1) + 1, _MOST_IN_A_BATCH)
-    if helpers and isinstance(queries, Sized):
-        share = len(queries) // (_BATCHES_PER_THREAD * (helpers + 1))
-        size = min(size, max(share, _FEWEST_IN_A_BATCH))
+    size = _batch_size(queries, reader.max_doc, helpers)
     found: list[list[Hits]] = []
     handed_over: deque[tuple[list[Hits], list[Plan], Future[tuple[Ints, Ints]]]] = deque()
 
@@ -71,3 +68,11 @@ def top_of_each(
         while handed_over:
             finish(*handed_over.pop())
     return list(chain.from_iterable(found))
+
+
+def _batch_size(queries: Iterable[Any], max_doc: int, helpers: int) -> int:
+    size = min(_DOCS_IN_A_BATCH // (max_doc + 1) + 1, _MOST_IN_A_BATCH)
+    if helpers and isinstance(queries, Sized):
+        share = len(queries) // (_BATCHES_PER_THREAD * (helpers + 1))
+        return min(size, max(share, _FEWEST_IN_A_BATCH))
+    return size

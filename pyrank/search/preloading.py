@@ -1,6 +1,6 @@
 """Get the new terms of coming queries ready together.
 
-One kind of step, repeated, runs a fifth faster than the same steps taken in turn. Decoding can
+One kind of step, repeated, runs faster than the same steps taken in turn. Decoding can
 also go to another thread.
 """
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from pyrank.search.searcher import IndexSearcher
 
 _BATCHES_AHEAD = 4
+# A query of more characters or terms than this may be past a limit, and is left for its turn.
 _LONGEST = 2000
 
 
@@ -50,7 +51,7 @@ def with_terms_ready(
 
 
 def _terms_of(searcher: "IndexSearcher", queries: Iterable[Any]) -> Iterable[str]:
-    """Pass over a faulty or huge query, which gets its error when its turn comes."""
+    """Pass over a faulty query, which gets its error when its turn comes."""
     terms: list[Any] = []
     for query in queries:
         if type(query) is BooleanQuery:

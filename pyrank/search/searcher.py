@@ -167,7 +167,12 @@ class IndexSearcher:
 
     def create_weight(self, query: Query, boost: float = 1.0) -> Weight:
         """Rewrite a query, or a clause of one, and give its Weight."""
-        return (self.rewrite(query) if query.rewrites else query).create_weight(self, boost)
+        query = self.rewrite(query) if query.rewrites else query
+        weight = query.create_weight(self, boost)
+        if weight is None:
+            name = type(query).__name__
+            raise ModelError(f"{name}.create_weight() gave None; does it lack a `return`?")
+        return weight
 
     def rewrite(self, query: Query) -> Query:
         """Rewrite a query until it is simplest. Its clauses are left as they are."""

@@ -12,6 +12,8 @@ from pyrank import (
     IndexSearcher,
     InputError,
     MatchAllQuery,
+    ModelError,
+    Query,
     TermQuery,
     ValueQuery,
     WeightedTermsQuery,
@@ -119,3 +121,12 @@ def test_an_analyzer_that_yields_its_tokens_and_skips_the_base_init():
 def test_a_filter_that_gives_no_string(step):
     with pytest.raises(InputError, match=r"the analyzer gave .* as a term"):
         Index.build(["oak"], analyzer=Analyzer(filters=[step]))
+
+
+def test_a_query_that_gives_no_weight_is_named():
+    class Forgetful(Query):
+        def create_weight(self, searcher, boost):
+            pass
+
+    with pytest.raises(ModelError, match=r"Forgetful\.create_weight\(\) gave None"):
+        IndexSearcher(Index.build(["oak"])).search(Forgetful())
