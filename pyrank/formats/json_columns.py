@@ -1,5 +1,7 @@
 """Read a block of JSON Lines by column, with Arrow, which makes no objects and frees the GIL."""
 
+import io
+
 import numpy as np
 import orjson
 import pyarrow
@@ -7,18 +9,22 @@ import pyarrow.json
 
 from pyrank.formats.ids import ID_KEYS
 from pyrank.formats.reader import Column
+from pyrank.kernels.strings import count_lines
 
 
-def read_columns(block: bytes, line_ends: np.ndarray) -> dict[str, Column] | None:
-    """Give None unless each line is one object of strings, with an id and the first one's keys.
+def read_block(block: bytes) -> tuple[int, dict[str, Column] | None]:
+    """Give the count of lines, and their columns if each line is one object of strings.
 
-    Whatever is refused here is read line by line, which knows the slips and names the faults.
+    The objects must have an id and the same keys. Whatever is refused here is read line by line,
+    which knows the slips and names the faults.
     """
-    line_starts = np.append(0, line_ends[line_ends < len(block) - 1] + 1)
-    if (np.frombuffer(block, np.uint8)[line_starts] != ord("{")).any():
-        return None
+    lines, objects = count_lines(np.frombuffer(block, np.uint8), ord("{"))
+    return lines, _read_columns(block, lines) if objects == lines else None
+
+
+def _read_columns(block: bytes, lines: int) -> dict[str, Column] | None:
     try:
-        first = orjson.loads(block[: line_ends[0]] if len(line_ends) else block)
+        first = orjson.loads(io.BytesIO(block).readline())
         if set(map(type, first.values())) != {str} or first.keys().isdisjoint(ID_KEYS):
             return None
         table = pyarrow.json.read_json(
@@ -32,7 +38,7 @@ def read_columns(block: bytes, line_ends: np.ndarray) -> dict[str, Column] | Non
         table.validate(full=True)
     except (orjson.JSONDecodeError, pyarrow.ArrowException):
         return None
-    if len(table) != len(line_starts) or any(column.null_count for column in table.columns):
+    if len(table) != lines or any(column.null_count for column in table.columns):
         return None
     return dict(zip(first, map(_as_column, table.columns), strict=True))
 

@@ -7,7 +7,6 @@ from functools import lru_cache, partial
 from operator import itemgetter
 from typing import IO, Any
 
-import numpy as np
 import orjson
 from typing_extensions import override
 
@@ -41,15 +40,15 @@ class JsonLines(FileReader):
         return self._pages(size) if self.file.is_utf8 and self.size >= size else None
 
     def _pages(self, size: int) -> Iterator[Page]:
-        from pyrank.formats.json_columns import read_columns
+        from pyrank.formats.json_columns import read_block
 
         lines_before = 0
         with self.file.open() as stream:
             while block := stream.read(size) + stream.readline(2 * longest_record()):
                 records = self._as_records(self._values_in(io.BytesIO(block), lines_before))
-                line_ends = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n"))
-                yield Page(map(itemgetter(1), records), read_columns(block, line_ends))
-                lines_before += len(block.splitlines() if b"\r" in block else line_ends)
+                lines, columns = read_block(block)
+                yield Page(map(itemgetter(1), records), columns)
+                lines_before += len(block.splitlines()) if not columns and b"\r" in block else lines
 
     def _as_records(self, values: Iterator[tuple[int, Any]]) -> Records:
         for number, value in values:

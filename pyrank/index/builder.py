@@ -103,17 +103,16 @@ class SegmentBuilder:
         columns = {name: StringTable.frozen(*column) for name, column in given.items()}
         id_key = next(filter(columns.__contains__, ID_KEYS), None)
         ids = columns[id_key].all() if id_key else []
-        arrivals = dict(zip(ids, itertools.count(self._arrival_count)))
-        if not (
-            len(arrivals) == len(ids) > 0
-            and all(map(str.strip, ids))
-            and self._arrival_of.keys().isdisjoint(arrivals)
-            and self.batch.add_columns(self._arrival_count, columns, page.documents)
-        ):
-            return 0
-        self._arrival_of |= arrivals
-        self._arrival_count += len(ids)
-        return len(ids)
+        known, first = len(self._arrival_of), self._arrival_count
+        # Taking the ids is the quickest way to find whether they are new.
+        deque(map(self._arrival_of.setdefault, ids, itertools.count(first)), 0)
+        are_sound = len(self._arrival_of) - known == len(ids) > 0 and all(map(str.strip, ids))
+        if are_sound and self.batch.add_columns(first, columns, page.documents):
+            self._arrival_count += len(ids)
+            return len(ids)
+        while len(self._arrival_of) > known:
+            self._arrival_of.popitem()
+        return 0
 
     def add(self, id: str, document: Mapping[str, Any], replace: bool = False) -> None:
         """Buffer a document, or leave all as it was. Call `make_room` between documents."""

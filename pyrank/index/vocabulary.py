@@ -1,8 +1,9 @@
 """Turn many texts into term numbers at once, analyzing each distinct word only once."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import chain, filterfalse, pairwise
+from itertools import chain, count, filterfalse, pairwise
 from operator import truth
 from typing import Any, NamedTuple
 
@@ -141,8 +142,11 @@ class Vocabulary:
         spans, first = np.empty((len(pieces), 2), np.int32), len(self._piece_tokens)
         spans[is_word] = first + np.arange(len(found))[:, None] + [0, 1]
         spans[~is_word] = _spans(others, first + len(found))
-        found += chain.from_iterable(others)
-        self._piece_tokens.frombytes(self.number(self._analyzer.filter_tokens(found)).tobytes())
+        # Those repeat each other's words, above all in Chinese, so each is filtered only once.
+        place_of = defaultdict[str, int](count(len(found)).__next__)
+        places = np.fromiter(map(place_of.__getitem__, chain.from_iterable(others)), np.int64)
+        numbers = self.number(self._analyzer.filter_tokens([*found, *place_of]))
+        self._piece_tokens.frombytes(np.append(numbers[: len(found)], numbers[places]).tobytes())
         self._piece_spans.frombytes(spans.tobytes())
 
 

@@ -81,3 +81,16 @@ def sort_keys(data: Array, starts: Array, numbers: Array, groups: Array, depth: 
             key = key << 8 | (signed(data[unsigned(start + at)]) if at < size else 0)
         keys[i] = key << 3 | size
     return keys
+
+
+@kernel
+def count_lines(text: Array, first_byte: int) -> tuple[int, int]:
+    """Count the lines of a text that is not empty, and those that start with a byte."""
+    lines, starting = 1, signed(text[0] == first_byte)
+    for at in range(len(text) - 1):
+        is_end = text[unsigned(at)] == ord("\n")
+        lines, starting = (
+            lines + is_end,
+            starting + (is_end & (text[unsigned(at + 1)] == first_byte)),
+        )
+    return lines, starting

@@ -173,18 +173,22 @@ def expand(
     Gives the terms, their positions, and the count of terms up to the end of each text. A text
     with the same owner as the one before continues its positions, after a gap.
     """
-    room = 0
-    for piece in pieces:
-        room += token_spans[unsigned(piece), 1] - token_spans[unsigned(piece), 0]
+    # The look-ups are far apart in memory. In loops of their own, their waits overlap.
+    found, room = np.empty((len(pieces), 3), np.int32), 0
+    for i, piece in enumerate(pieces):
+        start, end = token_spans[unsigned(piece), 0], token_spans[unsigned(piece), 1]
+        found[i, 0], found[i, 1], room = start, end, room + end - start
+    for i in range(len(pieces) if len(tokens) else 0):
+        found[i, 2] = tokens[unsigned(min(found[i, 0], len(tokens) - 1))]
     terms, positions = np.empty(room, np.int32), np.empty(room, np.int32)
     term_ends = np.empty(len(piece_ends), np.int64)
     count = first = position = 0
     for text, last in enumerate(piece_ends):
         position = position + gap if text and owners[text] == owners[text - 1] else 0
         for i in range(first, last):
-            piece = unsigned(pieces[unsigned(i)])
-            for at in range(token_spans[piece, 0], token_spans[piece, 1]):
-                term = tokens[unsigned(at)]
+            start, end = found[unsigned(i), 0], found[unsigned(i), 1]
+            for at in range(start, end):
+                term = found[unsigned(i), 2] if at == start else tokens[unsigned(at)]
                 terms[unsigned(count)], positions[unsigned(count)] = term, position
                 count += term >= 0
                 position += 1
