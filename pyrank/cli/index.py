@@ -1,5 +1,6 @@
 """`pyrank index` and `pyrank delete`: the commands that change an index."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
@@ -59,6 +60,8 @@ def index(
 
     from pyrank.index import Index
 
+    # The helper thread waits this long for the GIL after each kernel. A library may not set it.
+    sys.setswitchinterval(0.001)
     started = perf_counter()
     documents = _documents(corpus, encoding)
     budget: dict[str, Any] = {"threads": threads} | ({"memory_mb": memory} if memory else {})
