@@ -15,7 +15,7 @@ class Baseline(NamedTuple):
     table: Floats
 
     def at(self, docs: Any) -> Any:
-        return self.table[self.classes[docs]]
+        return self.table.take(self.classes.take(docs))
 
     def times(self, boost: float) -> "Baseline":
         return Baseline(self.classes, boost * self.table)

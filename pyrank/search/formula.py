@@ -109,13 +109,17 @@ class Formula:
 
     def baseline(self, term: TermStatistics) -> Baseline:
         """Score the term as absent from a document of each length."""
-        classes, lengths = self.view.length_classes
-        lengths = np.maximum(lengths, 1.0)
+        classes, lengths = self._length_classes
         table = self.call(self.model.score_absent, (lengths,), (term, self.collection), {})
         if not np.isfinite(table).all():
             bad = first_unfit(table)
             raise self.refusal(table[bad], term.text, 0, lengths[bad])
         return Baseline(classes, table)
+
+    @cached_property
+    def _length_classes(self) -> tuple[Ints, Floats]:
+        classes, lengths = self.view.length_classes
+        return classes, np.maximum(lengths, 1.0)
 
     def query_weights(self, tf: Sequence[float], terms: Sequence[TermStatistics]) -> list[float]:
         counts = np.array([(term.doc_freq, term.total_freq) for term in terms], float).reshape(
