@@ -7,7 +7,7 @@ import numpy as np
 
 from pyrank.arrays import Ints
 from pyrank.cache import BoundedCache
-from pyrank.index.term_reader import TermReader, as_keys
+from pyrank.index.term_reader import TermReader, as_key
 from pyrank.kernels import reading, tables
 from pyrank.kernels.bitmaps import NO_BITMAP, Bitmap, bitmap_for
 from pyrank.statistics import Histogram, TermStatistics
@@ -55,6 +55,7 @@ class Coder:
         cache: BoundedCache[Any, Any],
     ) -> None:
         self._classes, self._lengths, self._cache = classes, lengths, cache
+        # The layout's addresses hold for as long as the reader lives.
         self._reader, self._layout = reader, (*reader.layout(by_field), classes, lengths)
         # Marks its entries in the cache. The coder itself would make a cycle with them.
         self._mark = object()
@@ -64,12 +65,12 @@ class Coder:
 
     def postings(self, term: str) -> CodedPostings:
         known: CodedPostings | None = self._cache.get((self._mark, term))
-        return known or self._keep(term, *reading.read_coded(as_keys(term), *self._layout)[0])
+        return known or self._keep(term, *reading.read_coded(as_key(term), *self._layout)[0])
 
     def preload(self, terms: Iterable[str]) -> None:
         """Have `postings` ready for some terms, in one kernel call, which frees the GIL."""
         new = [term for term in terms if (self._mark, term) not in self._cache]
-        read = reading.read_coded(b"".join(map(as_keys, new)), *self._layout)
+        read = reading.read_coded(b"".join(map(as_key, new)), *self._layout)
         for term, parts in zip(new, read, strict=True):
             self._keep(term, *parts)
 

@@ -10,8 +10,7 @@ from pyrank.arrays import Ints
 from pyrank.errors import LimitError
 from pyrank.kernels import strings
 
-# No UTF-8 text holds this byte, and decoding turns it into a lone surrogate, which no text holds.
-_SEPARATOR = 0xFF
+# Decoding turns the separator into a lone surrogate, which no text holds.
 _DECODED_SEPARATOR = "\udcff"
 # Python's own sort takes over for this few strings, or for those that agree in this many bytes.
 _FEW_TO_SORT = 200
@@ -63,11 +62,11 @@ class StringTable(NamedTuple):
 
     def with_prefix(self, prefix: str) -> range:
         key = encode_key(prefix)
-        ends = (strings.find(*self, bound) for bound in (key, key + bytes([_SEPARATOR])))
+        ends = (strings.find(*self, bound) for bound in (key, key + bytes([strings.SEPARATOR])))
         return range(*(max(place, ~place) for place in ends))
 
     def take(self, numbers: Ints) -> list[str]:
-        joined = self.joined(numbers, _SEPARATOR).tobytes()
+        joined = self.joined(numbers, strings.SEPARATOR).tobytes()
         return joined.decode("utf-8", "surrogateescape").split(_DECODED_SEPARATOR)[:-1]
 
     def joined(self, numbers: Ints, separator: int) -> NDArray[np.uint8]:

@@ -11,15 +11,15 @@ from pyrank.errors import InputError
 from pyrank.index.forward import field_bits
 from pyrank.index.postings import Postings
 from pyrank.index.strings import encode_key
-from pyrank.kernels import reading
+from pyrank.kernels import reading, strings
 
 if TYPE_CHECKING:
     from pyrank.index.segment import Segment
 
-_END_OF_KEY = bytes([reading.END_OF_KEY])
+_END_OF_KEY = bytes([strings.SEPARATOR])
 
 
-def as_keys(term: str) -> bytes:
+def as_key(term: str) -> bytes:
     return encode_key(term) + _END_OF_KEY
 
 
@@ -35,14 +35,14 @@ class TermReader:
         self._held: list[object] = []
 
     def postings(self, term: str, positions: bool, by_field: bool) -> Postings:
-        postings = Postings(*reading.read_postings(as_keys(term), 0, *self.layout(by_field))[:2])
+        postings = Postings(*reading.read_postings(as_key(term), 0, *self.layout(by_field))[:2])
         if positions:
             _, postings.position_starts, postings.positions, _ = self.positions(term)
         return postings
 
     def positions(self, term: str) -> tuple[Ints, Ints, Ints, int]:
         """Give the documents, where each one's positions start, the positions, and the total tf."""
-        return reading.read_positions(as_keys(term), self._with_positions)
+        return reading.read_positions(as_key(term), self._with_positions)
 
     def layout(self, by_field: bool) -> tuple[Ints, int]:
         """Give the kernels' sources, and the count of columns that they are read into."""

@@ -1,7 +1,7 @@
 """Read a term's postings from several segments at once.
 
 `sources` has a row of cells for each segment, which tells all about it. `keys` is some terms in
-UTF-8, each followed by `END_OF_KEY`.
+UTF-8, each followed by `SEPARATOR`.
 """
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from pyrank.kernels.codec import CONTROL, GAP, POSITION_BITS, take_record, take_varint
 from pyrank.kernels.jit import Array, kernel, signed, step, unsigned
 from pyrank.kernels.machine import bytes_at, ints_at, unsigned_ints_at
-from pyrank.kernels.strings import search
+from pyrank.kernels.strings import SEPARATOR, search
 from pyrank.kernels.tables import tabulate
 
 # The cells of a source: the addresses of arrays, with 0 for an empty one, and then three numbers.
@@ -18,15 +18,12 @@ TERMS, TERM_STARTS, OFFSETS, CONTROLS, GAPS, ROWS, DELETED, POSITION_OFFSETS, PO
 TERM_COUNT, FIELD_BITS, BASE = range(9, 12)
 SOURCE_CELLS = 12
 
-# No UTF-8 text holds this byte.
-END_OF_KEY = 0xFF
-
 
 @step
 def _find_term(keys: Array, start: int, sources: Array, terms: Array) -> tuple[int, int]:
     """Note a term's number in each segment. Gives its count of records, and where it ends."""
     end, records = start, 0
-    while keys[end] != END_OF_KEY:
+    while keys[end] != SEPARATOR:
         end += 1
     for segment, source in enumerate(sources):
         words, starts = bytes_at(source[TERMS]), unsigned_ints_at(source[TERM_STARTS])

@@ -4,6 +4,8 @@ import numpy as np
 
 from pyrank.kernels.jit import Array, kernel, signed, step, unsigned
 
+# No UTF-8 text holds this byte.
+SEPARATOR = 0xFF
 # The bytes that one sort key holds, which leaves 28 bits for a group.
 KEY_BYTES = 4
 

@@ -21,5 +21,5 @@ def bag_of(terms: Sequence[Any], formula: Formula) -> Bag | None:
     except (AttributeError, TypeError):
         if set(map(type, terms)) != {str}:
             return None
-    weights = {term: known(term) or term_weight(formula, term) for term in dict.fromkeys(terms)}
+    weights = {term: term_weight(formula, term) for term in dict.fromkeys(terms)}
     return Bag([weights[term].clause(formula.reader) for term in terms])

@@ -149,5 +149,4 @@ def run_plans(plans: Sequence[Plan], reader: IndexReader, k: int) -> tuple[Ints,
 
 
 def hits_of_each(keys: Ints, ends: Ints, reader: IndexReader, k: int) -> list[Hits]:
-    best = Hits.best
-    return [best(reader, keys[start:end], k) for start, end in pairwise([0, *ends.tolist()])]
+    return [Hits.best(reader, keys[start:end], k) for start, end in pairwise([0, *ends.tolist()])]

@@ -40,8 +40,7 @@ class TermQuery(Query):
 
     @override
     def create_weight(self, searcher: "IndexSearcher", boost: float) -> Weight:
-        weight = term_weight(searcher.formula(self.field), self.term)
-        return weight if boost == 1 else weight.times(boost)
+        return term_weight(searcher.formula(self.field), self.term).times(boost)
 
     @override
     def children(self) -> Sequence[Query]:
